@@ -1,0 +1,1 @@
+"""Builds books whose examples are compiled, run, timed and checked."""

@@ -1,0 +1,1 @@
+"""An embedded compiler for the computational part of Bend 2."""

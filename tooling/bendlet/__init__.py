@@ -1,1 +1,6 @@
-"""An embedded compiler for the computational part of Bend 2."""
+"""A compiler for the computational part of Bend 2.
+
+The stages, in order, are the packages `parse`, `resolve`, `check`, `lower` and `emit`; `cli` runs them.
+"""
+
+VERSION = "0.1.0"

@@ -1,0 +1,3 @@
+from bendlet.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,350 @@
+# Bool, Cmp, Nat, U32 and F32. The C for each primitive is in emit/primitives.py.
+
+def Bool.not(a: Bool) -> Bool:
+  import "primitive"
+
+def Bool.and(a: Bool, b: Bool) -> Bool:
+  import "primitive"
+
+def Bool.or(a: Bool, b: Bool) -> Bool:
+  import "primitive"
+
+def Bool.xor(a: Bool, b: Bool) -> Bool:
+  import "primitive"
+
+def Bool.to_u32(a: Bool) -> U32:
+  import "primitive"
+
+def Bool.pick(-A: Type, condition: Bool, if_true: A, if_false: A) -> A:
+  match condition:
+    case True{}: if_true
+    case False{}: if_false
+
+def Bool.cmp(a: Bool, b: Bool) -> Cmp:
+  U32.cmp(Bool.to_u32(a), Bool.to_u32(b))
+
+def Bool.full_add(a: Bool, +b: Bool, +c: Bool) -> Bool & Bool:
+  +total = (Bool.to_u32(a) + Bool.to_u32(b) + Bool.to_u32(c) : U32)
+  (U32.is_eq((total % 2 : U32), 1), U32.is_ge(total, 2))
+
+def _ordering(less: Bool, greater: Bool) -> Cmp:
+  match less greater:
+    case True{} _: LT{}
+    case _ True{}: GT{}
+    case _ _: EQ{}
+
+def _rank(order: Cmp) -> U32:
+  match order:
+    case LT{}: 0
+    case EQ{}: 1
+    case GT{}: 2
+
+def Cmp.is_eq(order: Cmp) -> Bool:
+  U32.is_eq(_rank(order), 1)
+
+def Cmp.is_lt(order: Cmp) -> Bool:
+  U32.is_lt(_rank(order), 1)
+
+def Cmp.is_le(order: Cmp) -> Bool:
+  U32.is_le(_rank(order), 1)
+
+def Cmp.is_gt(order: Cmp) -> Bool:
+  U32.is_gt(_rank(order), 1)
+
+def Cmp.is_ge(order: Cmp) -> Bool:
+  U32.is_ge(_rank(order), 1)
+
+def Nat.add(a: Nat, b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.sub(a: Nat, b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.div(a: Nat, b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.mod(a: Nat, b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.mul(a: Nat, +b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.min(+a: Nat, +b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.max(+a: Nat, +b: Nat) -> Nat:
+  import "primitive"
+
+def Nat.is_eq(a: Nat, b: Nat) -> Bool:
+  import "primitive"
+
+def Nat.is_ne(a: Nat, b: Nat) -> Bool:
+  import "primitive"
+
+def Nat.is_lt(a: Nat, b: Nat) -> Bool:
+  import "primitive"
+
+def Nat.is_le(a: Nat, b: Nat) -> Bool:
+  import "primitive"
+
+def Nat.is_gt(a: Nat, b: Nat) -> Bool:
+  import "primitive"
+
+def Nat.is_ge(a: Nat, b: Nat) -> Bool:
+  import "primitive"
+
+def Nat.double(a: Nat) -> Nat:
+  Nat.mul(a, 2n)
+
+def _power(exponent: Nat, +base: Nat, product: Nat) -> Nat:
+  match exponent:
+    case 0n: product
+    case 1n+rest: _power(rest, base, Nat.mul(product, base))
+
+# Past 64 steps, every base but 0 and 1 has overflowed, and those two stay put.
+def Nat.pow(+base: Nat, exponent: Nat) -> Nat:
+  _power(Nat.min(exponent, 64n), base, 1n)
+
+def Nat.divmod(a: Nat, b: Nat) -> Nat & Nat:
+  +dividend +divisor = a b
+  (Nat.div(dividend, divisor), Nat.mod(dividend, divisor))
+
+def Nat.cmp(a: Nat, b: Nat) -> Cmp:
+  +left +right = a b
+  _ordering(Nat.is_lt(left, right), Nat.is_gt(left, right))
+
+def U32.add(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.sub(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.mul(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.div(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.mod(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.and(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.or(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.xor(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.min(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.max(a: U32, b: U32) -> U32:
+  import "primitive"
+
+def U32.inc(a: U32) -> U32:
+  import "primitive"
+
+def U32.not(a: U32) -> U32:
+  import "primitive"
+
+def U32.shl(a: U32) -> U32:
+  import "primitive"
+
+def U32.shr(a: U32) -> U32:
+  import "primitive"
+
+def U32.shln(a: U32, count: Nat) -> U32:
+  import "primitive"
+
+def U32.shrn(a: U32, count: Nat) -> U32:
+  import "primitive"
+
+def U32.pow(+base: U32, exponent: Nat) -> U32:
+  import "primitive"
+
+def U32.is_eq(a: U32, b: U32) -> Bool:
+  import "primitive"
+
+def U32.is_ne(a: U32, b: U32) -> Bool:
+  import "primitive"
+
+def U32.is_lt(a: U32, b: U32) -> Bool:
+  import "primitive"
+
+def U32.is_le(a: U32, b: U32) -> Bool:
+  import "primitive"
+
+def U32.is_gt(a: U32, b: U32) -> Bool:
+  import "primitive"
+
+def U32.is_ge(a: U32, b: U32) -> Bool:
+  import "primitive"
+
+def U32.to_nat(a: U32) -> Nat:
+  import "primitive"
+
+def U32.from_nat(a: Nat) -> U32:
+  import "primitive"
+
+def U32.to_f32(a: U32) -> F32:
+  import "primitive"
+
+def U32.clamp(value: U32, low: U32, high: U32) -> U32:
+  U32.min(U32.max(value, low), high)
+
+def U32.cmp(a: U32, b: U32) -> Cmp:
+  Nat.cmp(U32.to_nat(a), U32.to_nat(b))
+
+def U32.is_zero(a: U32) -> Bool:
+  U32.is_eq(a, 0)
+
+def U32.is_even(a: U32) -> Bool:
+  U32.is_eq((a % 2 : U32), 0)
+
+def _count_halvings(bits: Nat, value: U32, count: Nat) -> Nat:
+  match bits value:
+    case 0n _: count
+    case _ 0: count
+    case 1n+rest _: _count_halvings(rest, U32.shr(value), 1n+count)
+
+def U32.log2(a: U32) -> Nat:
+  _count_halvings(32n, U32.shr(a), 0n)
+
+def F32.add(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.sub(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.mul(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.div(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.mod(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.pow(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.atan2(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.min(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.max(a: F32, b: F32) -> F32:
+  import "primitive"
+
+def F32.is_eq(a: F32, b: F32) -> Bool:
+  import "primitive"
+
+def F32.is_ne(a: F32, b: F32) -> Bool:
+  import "primitive"
+
+def F32.is_lt(a: F32, b: F32) -> Bool:
+  import "primitive"
+
+def F32.is_le(a: F32, b: F32) -> Bool:
+  import "primitive"
+
+def F32.is_gt(a: F32, b: F32) -> Bool:
+  import "primitive"
+
+def F32.is_ge(a: F32, b: F32) -> Bool:
+  import "primitive"
+
+def F32.neg(a: F32) -> F32:
+  import "primitive"
+
+def F32.abs(a: F32) -> F32:
+  import "primitive"
+
+def F32.sqrt(a: F32) -> F32:
+  import "primitive"
+
+def F32.exp(a: F32) -> F32:
+  import "primitive"
+
+def F32.log(a: F32) -> F32:
+  import "primitive"
+
+def F32.log2(a: F32) -> F32:
+  import "primitive"
+
+def F32.log10(a: F32) -> F32:
+  import "primitive"
+
+def F32.sin(a: F32) -> F32:
+  import "primitive"
+
+def F32.cos(a: F32) -> F32:
+  import "primitive"
+
+def F32.tan(a: F32) -> F32:
+  import "primitive"
+
+def F32.asin(a: F32) -> F32:
+  import "primitive"
+
+def F32.acos(a: F32) -> F32:
+  import "primitive"
+
+def F32.atan(a: F32) -> F32:
+  import "primitive"
+
+def F32.sinh(a: F32) -> F32:
+  import "primitive"
+
+def F32.cosh(a: F32) -> F32:
+  import "primitive"
+
+def F32.tanh(a: F32) -> F32:
+  import "primitive"
+
+def F32.floor(a: F32) -> F32:
+  import "primitive"
+
+def F32.ceil(a: F32) -> F32:
+  import "primitive"
+
+def F32.trunc(a: F32) -> F32:
+  import "primitive"
+
+def F32.to_u32(a: F32) -> U32:
+  import "primitive"
+
+def F32.bits(a: F32) -> U32:
+  import "primitive"
+
+def _f32_from_bits(bits: U32) -> F32:
+  import "primitive"
+
+def F32.round(a: F32) -> F32:
+  F32.floor((a + 0.5 : F32))
+
+def F32.square(a: F32) -> F32:
+  +side = a
+  (side * side : F32)
+
+def F32.hypot(a: F32, b: F32) -> F32:
+  F32.sqrt((F32.square(a) + F32.square(b) : F32))
+
+def F32.clamp(value: F32, low: F32, high: F32) -> F32:
+  F32.min(F32.max(value, low), high)
+
+def F32.lerp(from: F32, to: F32, part: F32) -> F32:
+  +start = from
+  (start + (to - start) * part : F32)
+
+def F32.pi() -> F32:
+  3.1415927
+
+def F32.to_nat(a: F32) -> Nat:
+  U32.to_nat(F32.to_u32(a))
+
+def F32.from_nat(a: Nat) -> F32:
+  U32.to_f32(U32.from_nat(a))

@@ -1,0 +1,1 @@
+"""Stage 3: check types, uses and termination, and give each def a typed body."""

@@ -1,0 +1,183 @@
+"""Checks a program's declarations in order, and makes the instances of templates as calls ask for them."""
+
+from collections import Counter
+from dataclasses import replace
+
+from bendlet import limits
+from bendlet.check import typed, types
+from bendlet.check.context import Context
+from bendlet.check.descent import NOT_DECREASING
+from bendlet.check.evaluate import Evaluator
+from bendlet.check.templates import OpenArgument, Replacements, Substitution, renewed, spelling
+from bendlet.check.terms import Subject, TermChecker
+from bendlet.check.types import Type
+from bendlet.errors import Refused, Rejected, Unsupported, counted, located
+from bendlet.parse.syntax import Quantity
+from bendlet.resolve import core
+from bendlet.resolve.program import Program
+from bendlet.source import Span
+
+# Upstream's own bounds on templates.
+INSTANCE_DEPTH = 64
+ARGUMENT_SPELLING = 32_768
+
+
+class Checker:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.evaluator = Evaluator(program)
+        self.checked: dict[str, typed.Definition] = {}
+        self.instances: dict[tuple[str, str], tuple[str, Type]] = {}
+        self.instance_counts: Counter[str] = Counter()
+        self.mentions: dict[str, set[str]] = {}
+
+    def check_program(self) -> None:
+        last_place = {declared: place for place, declared in enumerate(self.program.order)}
+        for place, declared in enumerate(self.program.order):
+            try:
+                if isinstance(declared, core.Datatype):
+                    self.check_datatype(declared)
+                    continue
+                self.term_checker(declared.name, declared.unsafe).type(declared.type)
+                if declared.body and last_place[declared] == place:
+                    self.check_def(declared)
+                    self.evaluator.fill(declared)
+            except Unsupported as error:
+                placed = error.span and not error.span.source.is_base
+                raise Unsupported(error.span if placed else declared.span, error.feature) from None
+        unfilled = [each for each in last_place if isinstance(each, core.Definition) and each.body is None]
+        if unfilled:
+            lines = [f"Error: {counted(len(unfilled), 'TODO')} found.", *located(unfilled[0].span)]
+            raise Refused("\n".join(["SOME PROOFS FAIL", *lines]))
+
+    def definition(self, name: str) -> typed.Definition:
+        """The typed form of a def. Base's are checked only here, when something needs them."""
+        if name not in self.checked:
+            declared = self.program.definition(name)
+            assert declared
+            self.check_def(declared)
+        return self.checked[name]
+
+    def relying_on_unsafe(self) -> list[str]:
+        """The user's defs that are `@unsafe`, or that lead to one that is."""
+        definitions = {each.name: each for each in self.program.order if isinstance(each, core.Definition)}
+        users: dict[str, list[str]] = {}
+        for name in definitions:
+            for mentioned in self.mentions.get(name, ()):
+                users.setdefault(mentioned, []).append(name)
+        pending = [name for name, definition in definitions.items() if definition.unsafe]
+        relying = set()
+        while pending:
+            name = pending.pop()
+            if name not in relying:
+                relying.add(name)
+                pending += users.get(name, [])
+        return [name for name in definitions if name in relying]
+
+    def term_checker(self, name: str, unsafe: bool = False) -> TermChecker:
+        subject = Subject([], False, 0, self.mentions.setdefault(name, set()))
+        return TermChecker(Context(self.evaluator, name, unsafe), subject, self)
+
+    def check_datatype(self, datatype: core.Datatype) -> None:
+        checker = self.term_checker(datatype.name)
+        context = checker.context
+        checker.type(core.arrows(datatype.parameters, datatype.kind))
+        for binder, term in datatype.parameters:
+            type_ = context.type(term)
+            if not types.is_static(type_):
+                raise Unsupported(binder.span, "dependent types (a datatype indexed by a value)")
+            context.bind(binder, type_, binder.quantity)
+        kind = context.type(datatype.kind)
+        if not isinstance(kind, types.Kind):
+            expected = f"a kind (type {core.display(datatype.name)}<..> is Kind(g))"
+            raise context.rejection(datatype.kind.span, expected, kind)
+        for constructor in datatype.constructors:
+            context.name = constructor.name
+            for binder, term in constructor.fields:
+                demand = (
+                    kind if binder.quantity == Quantity.ONCE else types.Kind(types.Amount(binder.quantity))
+                )
+                type_ = checker.type(term, demand)
+                if types.is_static(type_):
+                    raise Unsupported(binder.span, "dependent types (a field that holds a type)")
+                context.bind(binder, type_, binder.quantity)
+            for binder, _ in constructor.fields:
+                context.close(binder)
+
+    def check_def(self, definition: core.Definition) -> None:
+        templates = definition.parameters[: definition.template_count]
+        for place, binder in enumerate(templates):
+            if any(earlier.name == binder.name for earlier in templates[:place]):
+                raise Rejected(binder.span, "a fresh ~ binder name", binder.name)
+        checker = self.term_checker(definition.name, definition.unsafe)
+        checker.subject.is_template = bool(templates)
+        self.check_body(definition, self.evaluator.signature(definition), checker)
+
+    def check_body(self, definition: core.Definition, type_: Type, checker: TermChecker) -> None:
+        context, parameters = checker.context, checker.subject.parameters
+        for place, binder in enumerate(definition.parameters):
+            if not isinstance(type_, types.Arrow):
+                if isinstance(type_, types.Data) and type_.name == types.IO_TYPE:
+                    raise Unsupported(binder.span, "IO.OP (an IO action defined as a function)")
+                raise context.rejection(binder.span, type_, "non-inferrable term")
+            context.bind(binder, type_.domain, type_.quantity, place < definition.template_count)
+            parameters.append(
+                typed.Parameter(binder, type_.domain, type_.quantity, binder in context.statics)
+            )
+            type_ = type_.result(types.Stuck(binder))
+        body = definition.body and checker.check(definition.body, type_, True)
+        for binder in reversed(definition.parameters):
+            context.close(binder)
+        self.checked[definition.name] = typed.Definition(
+            definition.span, definition.name, parameters, type_, body
+        )
+
+    def instantiate(
+        self, template: core.Definition, arguments: list[core.Term], span: Span, caller: TermChecker
+    ) -> tuple[str, Type]:
+        """The name and type of the instance that a call's `~` arguments select."""
+
+        def refuse(expected: str) -> Rejected:
+            return caller.context.rejection(span, expected, core.display(template.name))
+
+        closed = "a template applied to closed ~ arguments"
+        if len(arguments) < template.template_count:
+            raise refuse(f"{closed} (a def parameter is not comptime)")
+        arguments = arguments[: template.template_count]
+        try:
+            key = (template.name, "\n".join([spelling(argument) for argument in arguments]))
+        except OpenArgument as error:
+            reason = f"{error.binder.name} is a variable here, not comptime: pass it at run time"
+            raise refuse(f"{closed} ({reason})") from None
+        _, type_ = caller.arguments(span, self.evaluator.signature(template), arguments, False)
+        if key in self.instances:
+            name = self.instances[key][0]
+            if name not in self.checked and name != caller.context.name:
+                raise refuse(NOT_DECREASING)
+            return self.instances[key]
+        if len(key[1]) > ARGUMENT_SPELLING:
+            raise refuse("a ~ argument that stops growing")
+        if caller.subject.instance_depth >= INSTANCE_DEPTH:
+            raise refuse(f"a template that stops instantiating itself ({INSTANCE_DEPTH} levels at most)")
+        if len(self.instances) >= limits.TEMPLATE_INSTANCES:
+            raise Unsupported(span, f"more than {limits.TEMPLATE_INSTANCES} instances of templates")
+        name = f"{template.name}~{self.instance_counts[template.name]}"
+        self.instance_counts[template.name] += 1
+        self.instances[key] = name, type_
+        checker = self.term_checker(name, template.unsafe)
+        checker.subject.instance_depth = caller.subject.instance_depth + 1
+        try:
+            self.check_body(instance_of(template, name, arguments), type_, checker)
+        except Rejected as error:
+            if error.span and error.span.source.is_base:
+                error.span = span  # the call is a place that the author can change
+            raise
+        return name, type_
+
+
+def instance_of(template: core.Definition, name: str, arguments: list[core.Term]) -> core.Definition:
+    assert template.body
+    replacements: Replacements = dict(zip(template.parameters, arguments, strict=False))
+    parameters = renewed(template.parameters[len(arguments) :], replacements)
+    body = Substitution().copy(template.body, replacements)
+    return replace(template, name=name, template_count=0, parameters=parameters, body=body)

@@ -1,0 +1,130 @@
+"""The host's functions: plain C, plus strings, closures, threads and the way into the device."""
+
+from bendlet.emit import values
+from bendlet.emit.functions import BlockWriter, declared, names
+from bendlet.emit.values import braced
+from bendlet.lower import ir
+from bendlet.lower.layouts import Layout
+
+
+class HostWriter(BlockWriter):
+    """`support` collects the types and functions that must stand before the function itself."""
+
+    def __init__(self, function: ir.Function, has_device: bool) -> None:
+        super().__init__(function)
+        self.has_device = has_device
+        self.support: list[str] = []
+
+    def statement(self, statement: ir.Statement) -> list[str]:
+        return self.fork(statement) if isinstance(statement, ir.Fork) else super().statement(statement)
+
+    def operation(self, assign: ir.Assign) -> str:
+        operation = assign.operation
+        operands = names(operation.operands)
+        match operation:
+            case ir.Constant(_, tuple(codes)):
+                return self.string(assign.target, codes)
+            case ir.Call():
+                return self.call(operation, operands)
+            case ir.Close(_, function):
+                self.support += closure_support(assign.target.layout, function)
+                return f"close_{function.name}({', '.join(operands)})"
+            case ir.Apply([closure, argument]):
+                code = f"({assign.target.layout.name} (*)(Closure *, {argument.layout.name}))"
+                return f"({code}{closure.name}->code)({closure.name}, {argument.name})"
+        return super().operation(assign)
+
+    def call(self, call: ir.Call, arguments: list[str]) -> str:
+        prefix = "offload_" if call.bang and self.has_device else ""
+        return f"{prefix}{call.function.name}({', '.join(arguments)})"
+
+    def string(self, target: ir.Variable, codes: tuple[int, ...]) -> str:
+        layout = target.layout
+        if not codes:
+            return values.construct(layout, layout.variant("SNil"), [])
+        self.support.append(f"static const u32 codes_{target.name}[] = {{{', '.join(map(str, codes))}}};")
+        return f"string_literal(codes_{target.name}, {len(codes)})"
+
+    def fork(self, fork: ir.Fork) -> list[str]:
+        """Most forks are plain calls. The rest go through a function of their own, which offers the calls."""
+        targets = [branch.target for branch in fork.branches]
+        name = f"fork_{targets[0].name}"
+        operands = list(dict.fromkeys(operand for call in fork.calls for operand in call.operands))
+        self.support += self.fork_support(name, fork, operands)
+        offered = [
+            f"{name}_results results = {name}({', '.join(names(operands))});",
+            *(f"{target.name} = results.{target.name};" for target in targets),
+        ]
+        in_order = [f"{branch.target.name} = {self.operation(branch)};" for branch in fork.branches]
+        return [
+            *(f"{declared(target)};" for target in targets),
+            *braced("if (should_offer())", offered),
+            *braced("else", in_order),
+        ]
+
+    def fork_support(self, name: str, fork: ir.Fork, operands: list[ir.Variable]) -> list[str]:
+        targets = [branch.target for branch in fork.branches]
+        lines = [f"typedef struct {{ {' '.join(f'{declared(each)};' for each in targets)} }} {name}_results;"]
+        offers, finishes = [], []
+        for target, call in list(zip(targets, fork.calls, strict=True))[1:]:
+            task = f"task_{target.name}"
+            arguments = " ".join(f"{each.layout.name} a{place};" for place, each in enumerate(call.operands))
+            lines.append(
+                f"typedef struct {{ Task task; {arguments} {target.layout.name} result; }} {task}_type;"
+            )
+            made = self.call(call, [f"self->a{place}" for place in range(len(call.operands))])
+            run = [f"{task}_type *self = ({task}_type *)task;", f"self->result = {made};"]
+            lines += braced(f"static void run_{task}(Task *task)", run)
+            members = ", ".join([f"{{.run = run_{task}}}", *names(call.operands)])
+            offers[:0] = [f"{task}_type {task} = {{{members}}};", f"offer(&{task}.task);"]
+            finishes += [f"finish(&{task}.task);", f"results.{target.name} = {task}.result;"]
+        first = f"results.{targets[0].name} = {self.operation(fork.branches[0])};"
+        header = f"OUT_OF_LINE {name}_results {name}({', '.join(map(declared, operands)) or 'void'})"
+        return lines + braced(
+            header, [f"{name}_results results;", *offers, first, *finishes, "return results;"]
+        )
+
+
+def closure_support(layout: Layout, function: ir.Function) -> list[str]:
+    """The cell that holds a lambda's captured values, and the functions that make, enter and destroy it."""
+    *captured, parameter = function.parameters
+    name, cell = function.name, f"{function.name}_closure"
+    own_cell = f"{cell} *cell = ({cell} *)closure;"
+    destroy = [
+        own_cell,
+        *(line for each in captured for line in values.drop(each.layout, f"cell->{each.name}")),
+        "release(cell, sizeof *cell);",
+    ]
+    enter = [
+        own_cell,
+        *(f"{declared(each)} = cell->{each.name};" for each in captured),
+        *values.leave_cell(layout, "cell", [(each.layout, each.name) for each in captured], "closure"),
+        f"return {name}({', '.join(names(function.parameters))});",
+    ]
+    members = ", ".join([f"{{0, (void (*)(void))enter_{name}, destroy_{name}}}", *names(captured)])
+    close = [
+        f"{cell} *cell = allocate(sizeof *cell);",
+        f"*cell = ({cell}){{{members}}};",
+        "return &cell->header;",
+    ]
+    return [
+        f"typedef struct {{ Closure header; {' '.join(f'{declared(each)};' for each in captured)} }} {cell};",
+        *braced(f"static void destroy_{name}(Closure *closure)", destroy),
+        *braced(
+            f"static {function.result.name} enter_{name}(Closure *closure, {declared(parameter)})", enter
+        ),
+        *braced(
+            f"static inline Closure *close_{name}({', '.join(map(declared, captured)) or 'void'})", close
+        ),
+    ]
+
+
+def string_literal_function(layout: Layout) -> list[str]:
+    cons = layout.variant("SCon")
+    character = values.construct(cons.fields[0], cons.fields[0].variants[0], ["codes[length]"])
+    body = [
+        f"Box string = {values.construct(layout, layout.variant('SNil'), [])};",
+        f"while (length--) string = {values.construct(layout, cons, [character, 'string'])};",
+        "return string;",
+    ]
+    return braced("OUT_OF_LINE Box string_literal(const u32 *codes, size_t length)", body)

@@ -1,0 +1,99 @@
+"""The C for each primitive of Base. Operands are always variables, so a template may repeat them."""
+
+COMPARISONS = {"is_eq": "==", "is_ne": "!=", "is_lt": "<", "is_le": "<=", "is_gt": ">", "is_ge": ">="}
+
+# As upstream does, these call the double version and round its result.
+THROUGH_DOUBLE = {
+    **{
+        f"F32.{name}": f"(f32){name}((double){{0}})"
+        for name in ("exp", "log", "log2", "log10", "sin", "cos", "tan")
+        + ("asin", "acos", "atan", "sinh", "cosh", "tanh")
+    },
+    "F32.pow": "(f32)pow((double){0}, (double){1})",
+    "F32.atan2": "(f32)atan2((double){0}, (double){1})",
+}
+
+ARITHMETIC = {
+    **{
+        f"{type_}.{name}": f"{{0}} {symbol} {{1}}"
+        for type_ in ("U32", "Nat", "F32")
+        for name, symbol in COMPARISONS.items()
+    },
+    **THROUGH_DOUBLE,
+    "Bool.not": "{0} ^ 1",
+    "Bool.and": "{0} & {1}",
+    "Bool.or": "{0} | {1}",
+    "Bool.xor": "{0} ^ {1}",
+    "Bool.to_u32": "{0}",
+    "Nat.add": "nat_add(CONTEXT {0}, {1})",
+    "Nat.sub": "{0} > {1} ? {0} - {1} : 0",
+    "Nat.mul": "nat_mul(CONTEXT {0}, {1})",
+    "Nat.div": "{1} ? {0} / {1} : 0",
+    "Nat.mod": "{1} ? {0} % {1} : {0}",
+    "Nat.min": "{0} < {1} ? {0} : {1}",
+    "Nat.max": "{0} < {1} ? {1} : {0}",
+    "U32.add": "{0} + {1}",
+    "U32.sub": "{0} - {1}",
+    "U32.mul": "{0} * {1}",
+    "U32.div": "{1} ? {0} / {1} : 0",
+    "U32.mod": "{1} ? {0} % {1} : {0}",
+    "U32.and": "{0} & {1}",
+    "U32.or": "{0} | {1}",
+    "U32.xor": "{0} ^ {1}",
+    "U32.not": "~{0}",
+    "U32.inc": "{0} + 1",
+    "U32.shl": "{0} << 1",
+    "U32.shr": "{0} >> 1",
+    "U32.shln": "{1} < 32 ? {0} << {1} : 0",
+    "U32.shrn": "{1} < 32 ? {0} >> {1} : 0",
+    "U32.min": "{0} < {1} ? {0} : {1}",
+    "U32.max": "{0} < {1} ? {1} : {0}",
+    "U32.pow": "u32_pow({0}, {1})",
+    "U32.to_nat": "(u64){0}",
+    "U32.from_nat": "(u32){0}",
+    "U32.to_f32": "(f32){0}",
+    "F32.add": "{0} + {1}",
+    "F32.sub": "{0} - {1}",
+    "F32.mul": "{0} * {1}",
+    "F32.div": "{0} / {1}",
+    "F32.mod": "fmodf({0}, {1})",
+    "F32.min": "{0} < {1} ? {0} : {1}",
+    "F32.max": "{0} < {1} ? {1} : {0}",
+    "F32.neg": "-{0}",
+    "F32.abs": "fabsf({0})",
+    "F32.sqrt": "sqrtf({0})",
+    "F32.floor": "floorf({0})",
+    "F32.ceil": "ceilf({0})",
+    "F32.trunc": "truncf({0})",
+    "F32.to_u32": "{0} >= 0.0f && {0} < 4294967296.0f ? (u32){0} : 0",
+    "F32.bits": "f32_to_bits({0})",
+    "_f32_from_bits": "f32_from_bits({0})",
+}
+
+# These are in runtime/text.c, so only the host has them.
+EFFECTS = {
+    "_text_add": "text_add({0})",
+    "_text_length": "text.length",
+    "_text_remove_last": "text_remove_last()",
+    "_text_write": "text_write({0})",
+    "_text_add_f32": "text_add_f32({0}, 0)",
+    "_text_parse_f32": "text_parse_f32()",
+    "_text_look_up_variable": "text_look_up_variable()",
+    "_text_add_argument": "text_add_utf8(options.arguments[{0}])",
+    "_argument_count": "options.argument_count",
+    "_thread_count": "options.threads",
+    "_now": "milliseconds_now()",
+    "_sleep": "sleep_milliseconds({0})",
+    "_random": "random_word()",
+    "_die": "die({0})",
+}
+
+# Each array layout has functions of its own for these: see emit/heap.py.
+ARRAYS = {
+    "Array.new": "new_{array}({0}, {1})",
+    "Array.size": "({result}){{{0}, ARRAY_SIZE({0})}}",
+    "Array.get": "({result}){{{0}, get_{array}({0}, {1})}}",
+    "Array.swap": "({result}){{{0}, swap_{array}({0}, {1}, {2})}}",
+}
+
+TEMPLATES = ARITHMETIC | EFFECTS | ARRAYS

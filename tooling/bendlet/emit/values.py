@@ -1,0 +1,113 @@
+"""C expressions that build, inspect, copy and drop the values of each layout."""
+
+from collections.abc import Iterable, Sequence
+
+from bendlet.lower.layouts import Layout, Storage, Variant
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def braced(header: str, body: Iterable[str]) -> list[str]:
+    return [f"{header} {{", *indented(body), "}"]
+
+
+def c_string(text: str) -> str:
+    escaped = text.encode().decode("latin-1").encode("unicode_escape").decode()
+    return '"' + escaped.replace('"', '\\"').replace("??", "?\\?") + '"'
+
+
+def is_immediate(variant: Variant) -> bool:
+    """Whether a variant of a boxed layout fits in the word itself, with no cell."""
+    return [field.name for field in variant.fields] in ([], ["u32"])
+
+
+def cell_variants(layout: Layout) -> list[Variant]:
+    return [variant for variant in layout.variants if not is_immediate(variant)]
+
+
+def cell_type(layout: Layout, variant: Variant) -> str:
+    return f"{layout.name}_cell{variant.tag}"
+
+
+def tag(layout: Layout, value: str) -> str:
+    match layout.storage:
+        case Storage.NAT:
+            return f"({value} != 0)"
+        case Storage.ARRAY:
+            return f"({value}->depth != 0)"
+        case Storage.FLAT:
+            return f"{value}.tag" if len(layout.variants) > 1 else "0"
+        case Storage.BOXED:
+            return f"tag_{layout.name}({value})"
+    return value
+
+
+def construct(layout: Layout, variant: Variant, fields: Sequence[str]) -> str:
+    listed = ", ".join(fields)
+    match layout.storage:
+        case Storage.ENUM:
+            return str(variant.tag)
+        case Storage.NAT:
+            return f"nat_add(CONTEXT {listed}, 1)" if fields else "0"
+        case Storage.ARRAY if variant.tag:
+            return f"array_join({listed}, sizeof({layout.parts[0].name}))"
+        case Storage.ARRAY:
+            return f"leaf_{layout.name}({listed})"
+        case Storage.FLAT if len(layout.variants) == 1:
+            return f"({layout.name}){{{listed}}}"
+        case Storage.FLAT:
+            payload = f", .as.v{variant.tag} = {{{listed}}}" if fields else ""
+            return f"({layout.name}){{.tag = {variant.tag}{payload}}}"
+    if is_immediate(variant):
+        return f"IMMEDIATE({variant.tag}, {listed or 0})"
+    return f"make_{cell_type(layout, variant)}({listed})"
+
+
+def field(layout: Layout, variant: Variant, value: str, place: int) -> str:
+    """A field, borrowed. The halves of an array are the exception: they are new."""
+    match layout.storage:
+        case Storage.NAT:
+            return f"{value} - 1"
+        case Storage.ARRAY if variant.tag:
+            return f"array_half({value}, {place}, sizeof({layout.parts[0].name}))"
+        case Storage.ARRAY:
+            return f"CELLS({layout.parts[0].name}, {value})[0]"
+        case Storage.FLAT:
+            return f"{value}.f{place}" if len(layout.variants) == 1 else f"{value}.as.v{variant.tag}.f{place}"
+    if is_immediate(variant):
+        return f"(u32)({value} >> 32)"
+    return f"CELL({cell_type(layout, variant)}, {value})->f{place}"
+
+
+def take_apart(layout: Layout, variant: Variant, value: str, names: Sequence[str]) -> list[str]:
+    """Statements that move the fields into new variables, and give up what held them."""
+    fields = list(zip(variant.fields, names, strict=True))
+    lines = [
+        f"{each.name} {name} = {field(layout, variant, value, place)};"
+        for place, (each, name) in enumerate(fields)
+    ]
+    if layout.storage == Storage.ARRAY:
+        lines.append(f"array_release({value}, sizeof({layout.parts[0].name}));")
+    elif layout.storage == Storage.BOXED and not is_immediate(variant):
+        cell = cell_type(layout, variant)
+        lines += leave_cell(layout, f"CELL({cell}, {value})", fields, value)
+    return lines
+
+
+def leave_cell(layout: Layout, cell: str, contents: Sequence[tuple[Layout, str]], value: str) -> list[str]:
+    """Give up a cell whose contents have been read. If others own it too, they keep those, and we take copies."""
+    free = f"release({cell}, sizeof *{cell});"
+    if not layout.shared:
+        return [free]
+    copies = [f"{name} = {copy(each, name)};" for each, name in contents if each.owns_heap]
+    return [f"if (is_sole_owner((u32 *){cell})) {free}", *braced("else", [*copies, *drop(layout, value)])]
+
+
+def copy(layout: Layout, value: str) -> str:
+    return f"copy_{layout.name}({value})" if layout.owns_heap else value
+
+
+def drop(layout: Layout, value: str) -> list[str]:
+    return [f"drop_{layout.name}({value});"] if layout.owns_heap else []

@@ -1,0 +1,1 @@
+"""Stage 4: specialise the typed defs into first-order code with explicit ownership."""

@@ -1,0 +1,241 @@
+"""Lowers the body of one specialised def. Lambdas and the values of parallel lets become functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from bendlet.check import typed, types
+from bendlet.check.evaluate import Statics
+from bendlet.check.types import Type
+from bendlet.errors import Refused, Unsupported, located
+from bendlet.lower import ir
+from bendlet.lower.layouts import Layout, Variant
+from bendlet.resolve.core import Binder
+from bendlet.source import Span
+
+if TYPE_CHECKING:
+    from bendlet.lower.specialise import Specialiser
+
+# Upstream compiles a generic def once, so it cannot do these to an array of unknown elements.
+CELL_OPERATIONS = {"Array.new", "Array.size", "Array.get", "Array.set", "Array.swap", "Array.clone"}
+
+
+@dataclass
+class Frame:
+    """The function being written, and the variables that it needs from the function around it."""
+
+    statements: list[ir.Statement] = field(default_factory=list)
+    own: set[ir.Variable] = field(default_factory=set)
+    captured: dict[ir.Variable, None] = field(default_factory=dict)
+
+
+class BodyLowerer:
+    def __init__(self, program: Specialiser, definition: typed.Definition, statics: Statics) -> None:
+        self.program = program
+        self.definition = definition
+        self.statics = statics
+        self.frame = Frame()
+        self.variables: dict[Binder, ir.Variable] = {}
+        self.taken_apart: dict[tuple[Variant, tuple[ir.Variable, ...]], ir.Variable] = {}
+
+    def fill(self, function: ir.Function) -> None:
+        binders = [parameter.binder for parameter in self.definition.parameters if parameter.is_passed]
+        self.variables.update(zip(binders, function.parameters, strict=True))
+        if self.definition.body is None:
+            result = self.assign(
+                function.result, ir.Primitive(list(function.parameters), self.definition.name)
+            )
+            function.body = ir.Block(self.frame.statements, ir.Return([result]))
+        else:
+            function.body = self.block(self.definition.body, function)
+
+    def layout(self, type_: Type) -> Layout:
+        return self.program.layouts.of(types.substitute(type_, self.statics))
+
+    def note_uses(self, variables: list[ir.Variable]) -> None:
+        self.frame.captured.update((each, None) for each in variables if each not in self.frame.own)
+
+    def new_variable(self, name: str, layout: Layout) -> ir.Variable:
+        variable = self.program.variable(name, layout)
+        self.frame.own.add(variable)
+        return variable
+
+    def assign(self, layout: Layout, operation: ir.Operation) -> ir.Variable:
+        self.note_uses(operation.operands)
+        target = self.new_variable("t", layout)
+        self.frame.statements.append(ir.Assign(target, operation))
+        return target
+
+    def block(self, expression: typed.Expression, function: ir.Function) -> ir.Block:
+        """Lower an expression in the tail position of `function`."""
+        statements = self.frame.statements = []
+        while isinstance(expression, typed.Let):
+            self.let(expression)
+            expression = expression.body
+        if isinstance(expression, typed.Match):
+            return ir.Block(statements, self.switch(expression, function))
+        result = self.value(expression)
+        match statements[-1:]:
+            case [ir.Assign(target, ir.Call(operands, callee, False))] if (
+                target is result and callee is function
+            ):
+                return ir.Block(statements[:-1], ir.Repeat(operands))
+        return ir.Block(statements, ir.Return([result]))
+
+    def switch(self, match: typed.Match, function: ir.Function) -> ir.Switch:
+        self.require_known_cells(match.span, match.type)
+        scrutinee = self.variables[match.scrutinee]
+        arms = []
+        for case, body in match.arms:
+            if case.bits is not None:
+                arms.append(ir.Arm(case.bits, [], self.block(body, function)))
+                continue
+            variant = scrutinee.layout.variant(case.constructor)
+            pairs = zip(case.fields, variant.fields, strict=True)
+            fields = [self.new_variable(binder.name, layout) for binder, layout in pairs]
+            self.variables.update(zip(case.fields, fields, strict=True))
+            # Taking apart a value that owns no memory leaves it whole, so building it again can be skipped.
+            if fields and not scrutinee.layout.owns_heap:
+                self.taken_apart[variant, tuple(fields)] = scrutinee
+            arms.append(ir.Arm(variant, fields, self.block(body, function)))
+        if match.default:
+            arms.append(ir.Arm(None, [], self.block(match.default, function)))
+        return ir.Switch(scrutinee, arms)
+
+    def value(self, expression: typed.Expression) -> ir.Variable:
+        match expression:
+            case typed.Variable(binder):
+                return self.variables[binder]
+            case typed.Constant(type_, constant):
+                return self.assign(self.layout(type_), ir.Constant([], constant))
+            case typed.Construct(span, type_, constructor, fields):
+                self.require_known_cells(span, type_)
+                layout = self.layout(type_)
+                variant, operands = layout.variant(constructor), [self.value(each) for each in fields]
+                whole = self.taken_apart.get((variant, tuple(operands)))
+                return whole or self.assign(layout, ir.Construct(operands, variant))
+            case typed.Call():
+                return self.call(expression)
+            case typed.Apply(function, arguments):
+                return self.apply(self.value(function), arguments)
+            case typed.Lambda(_, type_, binder, body):
+
+                def lambda_body(parameter: ir.Variable) -> ir.Variable:
+                    self.variables[binder] = parameter
+                    return self.value(body)
+
+                return self.closure(self.layout(type_), binder.name, lambda_body)
+            case typed.Let():
+                self.let(expression)
+                return self.value(expression.body)
+        assert isinstance(expression, typed.Erased)
+        return self.assign(self.program.layouts.nothing, ir.Constant([], 0))
+
+    def apply(self, closure: ir.Variable, arguments: list[typed.Expression]) -> ir.Variable:
+        for argument in arguments:
+            operands = [closure, self.value(argument)]
+            # A type function has no closure to call.
+            if closure.layout.parts:
+                closure = self.assign(closure.layout.parts[1], ir.Apply(operands))
+        return closure
+
+    def call(self, call: typed.Call) -> ir.Variable:
+        callee = self.program.definition(call.name)
+        given = list(zip(callee.parameters, call.arguments, strict=False))
+        missing = callee.parameters[len(given) :]
+        if types.is_static(callee.result):
+            return self.value(typed.Erased())
+        if any(parameter.is_static for parameter in missing):
+            raise Unsupported(call.span, "a generic def used as a value before it is given its types")
+        written = {
+            parameter.binder: argument.static or types.VALUE
+            for parameter, argument in given
+            if parameter.is_static and isinstance(argument, typed.Erased)
+        }
+        if call.name in CELL_OPERATIONS:
+            self.require_known_cells(call.span, types.Data("Array", tuple(written.values())))
+        statics = {binder: types.substitute(type_, self.statics) for binder, type_ in written.items()}
+        function = self.program.specialise(callee, list(statics.values()))
+        operands = [self.value(argument) for parameter, argument in given if parameter.is_passed]
+
+        def curried(operands: list[ir.Variable], missing: list[typed.Parameter]) -> ir.Variable:
+            if not missing:
+                if callee.body is None and not call.bang:
+                    return self.assign(function.result, ir.Primitive(operands, callee.name))
+                return self.assign(function.result, ir.Call(operands, function, call.bang))
+            type_ = callee.result
+            for parameter in reversed(missing):
+                type_ = types.arrow(parameter.quantity, "_", None, parameter.type, type_)
+            first, *rest = missing
+            return self.closure(
+                self.program.layouts.of(types.substitute(type_, statics)),
+                first.binder.name,
+                lambda argument: curried([*operands, argument] if first.is_passed else operands, rest),
+            )
+
+        return self.apply(curried(operands, missing), call.arguments[len(given) :])
+
+    def lifted(self, parameters: list[ir.Variable], body: Callable[[], ir.Variable]) -> ir.Call:
+        """Make a function of `body`, and give a call of it that lacks only `parameters`."""
+        outer, self.frame = self.frame, Frame(own=set(parameters))
+        result = body()
+        self.note_uses([result])
+        inner, self.frame = self.frame, outer
+        function = self.program.function(self.definition.name, [*inner.captured, *parameters], result.layout)
+        function.body = ir.Block(inner.statements, ir.Return([result]))
+        return ir.Call(list(inner.captured), function)
+
+    def closure(self, layout: Layout, name: str, body: Callable[[ir.Variable], ir.Variable]) -> ir.Variable:
+        if not layout.parts:
+            return self.value(typed.Erased())
+        parameter = self.program.variable(name, layout.parts[0])
+        call = self.lifted([parameter], lambda: body(parameter))
+        return self.assign(layout, ir.Close(call.operands, call.function))
+
+    def let(self, let: typed.Let) -> None:
+        bindings = list(zip(let.binders, let.values, strict=True))
+        parallel = [(binder, value) for binder, value in bindings if not self.is_instant(value)]
+        if len(parallel) < 2:
+            parallel = []
+        for binder, value in bindings:
+            if not parallel or self.is_instant(value):
+                self.variables[binder] = self.value(value)
+        branches = []
+        for binder, value in parallel:
+            call = self.deferred(value)
+            self.note_uses(call.operands)
+            self.variables[binder] = self.new_variable(binder.name, call.function.result)
+            branches.append(ir.Assign(self.variables[binder], call))
+        if branches:
+            self.frame.statements.append(ir.Fork(branches))
+
+    def deferred(self, expression: typed.Expression) -> ir.Call:
+        """A call, not yet made, that does all the real work of an expression."""
+        if isinstance(expression, typed.Call) and all(
+            [self.is_instant(each) for each in expression.arguments]
+        ):
+            callee = self.program.definition(expression.name)
+            if len(expression.arguments) == len(callee.parameters) and not types.is_static(callee.result):
+                self.call(expression)
+                last = self.frame.statements[-1]
+                if isinstance(last, ir.Assign) and isinstance(last.operation, ir.Call):
+                    self.frame.statements.pop()
+                    return last.operation
+        return self.lifted([], lambda: self.value(expression))
+
+    def is_instant(self, expression: typed.Expression) -> bool:
+        """Whether an expression only builds values and applies primitives, and so is not worth a thread."""
+        match expression:
+            case typed.Call(_, name, arguments, bang):
+                is_primitive = self.program.definition(name).body is None and not bang
+                return is_primitive and all([self.is_instant(argument) for argument in arguments])
+            case typed.Construct(_, _, _, fields):
+                return all([self.is_instant(each) for each in fields])
+        return not isinstance(expression, typed.Apply | typed.Let)
+
+    def require_known_cells(self, span: Span, type_: Type) -> None:
+        match type_:
+            case types.Data("Array", (types.Stuck(),)) if not span.source.is_base:
+                raise Refused("\n".join(["Error: an open Array element type", *located(span)]))

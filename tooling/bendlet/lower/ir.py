@@ -1,0 +1,173 @@
+"""First-order code: no generics, no lambdas, and every operand a variable.
+
+A match is always a whole body in Bend, so a function is a tree of blocks, and no two paths ever join.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bendlet.lower.layouts import Layout, Variant
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    name: str
+    layout: Layout
+
+
+@dataclass(slots=True, eq=False)
+class Operation:
+    """An operation consumes its operands. `Copy` alone does not."""
+
+    operands: list[Variable]
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Operation):
+    """A number, the bits of an F32, or the code points of a String."""
+
+    value: int | tuple[int, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Construct(Operation):
+    variant: Variant
+
+
+@dataclass(slots=True, eq=False)
+class Primitive(Operation):
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Call(Operation):
+    function: Function
+    bang: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Close(Operation):
+    """A closure of a function over all its parameters but the last."""
+
+    function: Function
+
+
+@dataclass(slots=True, eq=False)
+class Apply(Operation):
+    """The operands are a closure and its argument."""
+
+
+@dataclass(slots=True, eq=False)
+class Copy(Operation):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Assign:
+    target: Variable
+    operation: Operation
+
+
+@dataclass(slots=True, eq=False)
+class Fork:
+    """Calls that may run at the same time."""
+
+    branches: list[Assign]
+
+    @property
+    def calls(self) -> list[Call]:
+        return [branch.operation for branch in self.branches if isinstance(branch.operation, Call)]
+
+
+@dataclass(slots=True, eq=False)
+class Drop:
+    variable: Variable
+
+
+Statement = Assign | Fork | Drop
+
+
+@dataclass(slots=True, eq=False)
+class Return:
+    operands: list[Variable]
+
+
+@dataclass(slots=True, eq=False)
+class Repeat:
+    """A function's tail call of itself."""
+
+    operands: list[Variable]
+
+
+@dataclass(slots=True, eq=False)
+class Arm:
+    """The test is a variant, whose fields the arm takes out of the scrutinee; or a number's bits; or none."""
+
+    test: Variant | int | None
+    fields: list[Variable]
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class Switch:
+    """The arms leave out no value that can occur, so a switch with none is never reached."""
+
+    scrutinee: Variable
+    arms: list[Arm]
+
+
+Exit = Return | Repeat | Switch
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    statements: list[Statement]
+    exit: Exit
+
+    def walk(self) -> Iterator[Block]:
+        pending = [self]
+        while pending:
+            block = pending.pop()
+            yield block
+            if isinstance(block.exit, Switch):
+                pending += [arm.body for arm in reversed(block.exit.arms)]
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    """`origin` names the def that it came from."""
+
+    name: str
+    origin: str
+    parameters: list[Variable]
+    result: Layout
+    body: Block = field(default_factory=lambda: Block([], Return([])))
+
+    def statements(self) -> Iterator[Statement]:
+        for block in self.body.walk():
+            yield from block.statements
+
+    def assignments(self) -> Iterator[Assign]:
+        for statement in self.statements():
+            yield from assignments_of(statement)
+
+    def calls(self) -> list[Call]:
+        return [each.operation for each in self.assignments() if isinstance(each.operation, Call)]
+
+
+def assignments_of(statement: Statement) -> list[Assign]:
+    if isinstance(statement, Fork):
+        return statement.branches
+    return [statement] if isinstance(statement, Assign) else []
+
+
+@dataclass(slots=True, eq=False)
+class Module:
+    """`main` takes nothing. Its result is printed unless it `runs_io`."""
+
+    layouts: list[Layout]
+    functions: list[Function]
+    main: Function
+    runs_io: bool

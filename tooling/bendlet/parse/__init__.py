@@ -1,0 +1,1 @@
+"""Stage 1: text to a syntax tree, by recursive descent."""

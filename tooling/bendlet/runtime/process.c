@@ -1,0 +1,85 @@
+/* What every part of the run time needs: the options, and a way to fail. */
+
+#define _GNU_SOURCE
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef float f32;
+
+#define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline, unused))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define CONTEXT
+#define CONTEXT_ALONE
+#define CONTEXT_PARAMETER
+
+#define EXIT_UNSUPPORTED 3
+#define MAX_THREADS 128
+
+typedef enum { DEVICE_NONE, DEVICE_GPU, DEVICE_CPU } DeviceKind;
+
+static struct {
+    int threads;
+    size_t heap_bytes, stack_bytes;
+    DeviceKind device;
+    u32 device_stack_words;
+    int device_report;
+    int argument_count;
+    char **arguments;
+} options = {.stack_bytes = (size_t)2 << 30, .device_stack_words = 1024};
+
+static struct {
+    _Atomic unsigned long launches;
+    char name[256];
+} device_log = {.name = "none"};
+
+/* Only the first thread to get here goes on, so a run ends with one message. */
+static void claim_exit(void) {
+    static atomic_flag claimed = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&claimed)) pause();
+}
+
+static void report_device(void) {
+    static const char *const kinds[] = {"none", "gpu", "cpu"};
+    if (!options.device_report) return;
+    DeviceKind kind = strcmp(device_log.name, "none") ? options.device : DEVICE_NONE;
+    fprintf(stderr, "bend: gpu-report launches=%lu kind=%s device=%s\n", device_log.launches, kinds[kind],
+            device_log.name);
+}
+
+static _Noreturn void stop(int status) {
+    report_device();
+    _exit(status);
+}
+
+static _Noreturn __attribute__((cold, format(printf, 1, 2))) void fail(const char *format, ...) {
+    claim_exit();
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("bend: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    stop(1);
+}
+
+static inline _Noreturn u64 nat_overflow(void) { fail("a Nat past the largest immediate 2^48-1"); }
+
+static inline _Noreturn void fail_stop(void) { fail("runtime fail-stop"); }

@@ -1,0 +1,135 @@
+/* The start of a run: read the options, open the device if one is asked for, and run main on a large stack. */
+
+static const char usage[] =
+    "usage: program [+RTS options -RTS] [--RTS] [arguments]\n"
+    "Options are read from $BENDRTS first; the last setting wins.\n"
+    "  --threads N              threads to use (default: the CPUs that this process may use)\n"
+    "  --gpu on|off|cpu-device  run ! calls on a GPU, on the threads (default), or on an OpenCL CPU device\n"
+    "  --gpu-report             at exit, report the device and the number of kernel launches on stderr\n"
+    "  --gpu-stack WORDS        the stack of one work-item, in 32-bit words (default: 1024)\n"
+    "  --heap SIZE              the most heap to use, such as 512MB or 4GB (default: 7/8 of the memory)\n"
+    "  --stack SIZE             the stack of each thread (default: 2GB)\n";
+
+/* Reads up to two numbers from a cgroup file, and says how many it found. */
+static int read_cgroup(const char *path, unsigned long long *first, unsigned long long *second) {
+    FILE *file = fopen(path, "r");
+    if (!file) return 0;
+    int found = fscanf(file, "%llu %llu", first, second);
+    fclose(file);
+    return found;
+}
+
+static int available_cpus(void) {
+    unsigned long long count = (unsigned long long)sysconf(_SC_NPROCESSORS_ONLN), quota, period;
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (!sched_getaffinity(0, sizeof allowed, &allowed)) count = (unsigned long long)CPU_COUNT(&allowed);
+#endif
+    if (read_cgroup("/sys/fs/cgroup/cpu.max", &quota, &period) == 2 && period && quota < count * period)
+        count = (quota + period - 1) / period;
+    return count < 1 ? 1 : count > MAX_THREADS ? MAX_THREADS : (int)count;
+}
+
+static size_t available_memory(void) {
+    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    unsigned long long limit, unused;
+    return read_cgroup("/sys/fs/cgroup/memory.max", &limit, &unused) == 1 && limit < bytes ? limit : bytes;
+}
+
+/* These two give zero for anything malformed. */
+static unsigned long parse_count(const char *word) {
+    return word[strspn(word, "0123456789")] ? 0 : strtoul(word, NULL, 10);
+}
+
+static size_t parse_size(const char *word) {
+    char *unit;
+    double amount = strtod(word, &unit);
+    double megabytes = amount * (!strcmp(unit, "GB") ? 1024 : !strcmp(unit, "MB"));
+    return megabytes >= 1 && megabytes < 1e12 ? (size_t)megabytes << 20 : 0;
+}
+
+/* Applies one option, and says whether it took `value` too. */
+static int apply_option(const char *option, const char *value) {
+    if (!strcmp(option, "--threads")) {
+        unsigned long count = parse_count(value);
+        if (!count) fail("expected a thread count of 1 or more after --threads");
+        options.threads = count > MAX_THREADS ? MAX_THREADS : (int)count;
+    } else if (!strcmp(option, "--gpu")) {
+        if (!strcmp(value, "on") || parse_size(value)) options.device = DEVICE_GPU;
+        else if (!strcmp(value, "cpu-device")) options.device = DEVICE_CPU;
+        else if (!strcmp(value, "off")) options.device = DEVICE_NONE;
+        else fail("expected on, off, cpu-device or a size like 4GB after --gpu");
+    } else if (!strcmp(option, "--gpu-stack")) {
+        unsigned long words = parse_count(value);
+        if (words < 1 || words > 65536) fail("expected a number of words from 1 to 65536 after --gpu-stack");
+        options.device_stack_words = (u32)words;
+    } else if (!strcmp(option, "--heap") || !strcmp(option, "--stack")) {
+        size_t bytes = parse_size(value);
+        if (!bytes) fail("expected a size like 512MB or 4GB after %s", option);
+        *(!strcmp(option, "--heap") ? &options.heap_bytes : &options.stack_bytes) = bytes;
+    } else if (!strcmp(option, "--gpu-report")) {
+        options.device_report = 1;
+        return 0;
+    } else if (!strcmp(option, "--help")) {
+        fputs(usage, stdout);
+        exit(0);
+    } else if (!strcmp(option, "--gpu-build")) {
+        exit(0); /* there is no file to write: the driver caches kernels itself */
+    } else {
+        fail("unknown runtime option %s", option);
+    }
+    return 1;
+}
+
+static void read_environment(void) {
+    const char *setting = getenv("BENDRTS"), *blanks = " \t\r\n";
+    if (!setting) return;
+    char *words = strcpy(resized(NULL, strlen(setting) + 1), setting);
+    for (char *option = strtok(words, blanks); option;) {
+        char *next = strtok(NULL, blanks);
+        option = apply_option(option, next ? next : "") ? strtok(NULL, blanks) : next;
+    }
+    free(words);
+}
+
+/* Takes the run time's options out of argv, and leaves the program's arguments. */
+static void read_arguments(int argc, char **argv) {
+    int is_ours = 0, all_theirs = 0, kept = argc > 0;
+    for (int index = 1; index < argc; index++) {
+        const char *word = argv[index];
+        if (all_theirs) argv[kept++] = argv[index];
+        else if (!strcmp(word, "--RTS")) all_theirs = 1;
+        else if (!strcmp(word, "+RTS")) is_ours = 1;
+        else if (is_ours && !strcmp(word, "-RTS")) is_ours = 0;
+        else if (is_ours) index += apply_option(word, index + 1 < argc ? argv[index + 1] : "");
+        else argv[kept++] = argv[index];
+    }
+    options.arguments = argv;
+    options.argument_count = kept;
+}
+
+static void *run_program(void *worker) {
+#if defined(BEND_NO_DEVICE)
+    if (options.device) {
+        fputs("bend: unsupported on the device: " BEND_NO_DEVICE "\n", stderr);
+        stop(EXIT_UNSUPPORTED);
+    }
+#elif BANGS
+    if (options.device) open_device();
+#endif
+    become_worker(worker);
+    catch_stack_overflow(); /* after the driver has loaded, since drivers set handlers of their own */
+    run_main();
+    report_device();
+    exit(0);
+}
+
+int main(int argc, char **argv) {
+    options.threads = available_cpus();
+    options.heap_bytes = available_memory() / 8 * 7;
+    read_environment();
+    read_arguments(argc, argv);
+    for (int index = 0; index < options.threads; index++) pthread_mutex_init(&workers[index].lock, NULL);
+    start_thread(run_program, &workers[0]);
+    for (;;) pause();
+}

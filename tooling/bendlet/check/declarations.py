@@ -47,7 +47,11 @@ class Checker:
                 raise Unsupported(error.span if placed else declared.span, error.feature) from None
         unfilled = [each for each in last_place if isinstance(each, core.Definition) and each.body is None]
         if unfilled:
-            lines = [f"Error: {counted(len(unfilled), 'TODO')} found.", *located(unfilled[0].span)]
+            lines = [
+                f"Error: {counted(len(unfilled), 'TODO')} found.",
+                "The code is incomplete, and not a valid proof yet.",
+                *located(unfilled[0].span),
+            ]
             raise Refused("\n".join(["SOME PROOFS FAIL", *lines]))
 
     def definition(self, name: str) -> typed.Definition:
@@ -125,7 +129,7 @@ class Checker:
                 typed.Parameter(binder, type_.domain, type_.quantity, binder in context.statics)
             )
             type_ = type_.result(types.Stuck(binder))
-        body = definition.body and checker.check(definition.body, type_, True)
+        body = checker.check(definition.body, type_, True) if definition.body else None
         for binder in reversed(definition.parameters):
             context.close(binder)
         self.checked[definition.name] = typed.Definition(

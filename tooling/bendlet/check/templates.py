@@ -76,7 +76,7 @@ class Substitution:
             case core.Construct(span, name, parts) | core.Family(span, name, parts):
                 return type(term)(span, name, self.copies(parts, replacements))
             case core.Lambda(span, binder, body):
-                return core.Lambda(span, *renewed([binder], replacements), self.copy(body, replacements))
+                return core.Lambda(span, renewed([binder], replacements)[0], self.copy(body, replacements))
             case core.Let(span, binders, values, body):
                 values = self.copies(values, replacements)
                 return core.Let(span, renewed(binders, replacements), values, self.copy(body, replacements))

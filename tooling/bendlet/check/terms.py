@@ -69,7 +69,10 @@ class TermChecker:
             case _:
                 found, type_ = self.infer(term, live)
         if not types.fits(type_, wanted):
-            raise self.context.rejection(term.span, wanted, type_)
+            rejection = self.context.rejection(term.span, wanted, type_)
+            if isinstance(type_, types.Arrow) and not isinstance(wanted, types.Arrow):
+                rejection.note = "this call is missing arguments."
+            raise rejection
         return found
 
     def infer(self, term: core.Term, live: bool) -> Inferred:

@@ -201,7 +201,7 @@ def fits(found: Type, wanted: Type, exactly: bool = False) -> bool:
 
 
 def all_equal(ours: Sequence[Type], theirs: Sequence[Type]) -> bool:
-    return len(ours) == len(theirs) and all([fits(a, b, True) for a, b in zip(ours, theirs, strict=True)])
+    return len(ours) == len(theirs) and all(fits(a, b, True) for a, b in zip(ours, theirs, strict=True))
 
 
 def covers(offered: Type, needed: Type) -> bool:

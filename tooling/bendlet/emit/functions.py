@@ -33,13 +33,8 @@ def primitive_name(primitive: ir.Primitive) -> str:
 def choose_inlined(graph: CallGraph) -> set[ir.Function]:
     sizes: dict[ir.Function, int] = {}
     for function in graph.order:
-        is_straight = not any(isinstance(block.exit, ir.Repeat) for block in function.body.walk())
-        kinds = {type(statement) for statement in function.statements()}
-        if (
-            is_straight
-            and ir.Fork not in kinds
-            and all(callee in sizes for callee in graph.callees[function])
-        ):
+        is_straight = not function.loops and not function.forks()
+        if is_straight and all(callee in sizes for callee in graph.callees[function]):
             own = sum(1 + len(block.statements) for block in function.body.walk())
             size = own + sum(sizes[callee] for callee in graph.callees[function])
             if size <= INLINE_STATEMENTS and not any(call.bang for call in function.calls()):
@@ -60,10 +55,11 @@ class BlockWriter:
         return f"{qualifier} {function.result.name} {name or function.name}({parameters or 'void'})"
 
     def definition(self, qualifier: str) -> list[str]:
-        body = self.block(self.function.body)
-        if any(isinstance(block.exit, ir.Repeat) for block in self.function.body.walk()):
-            body = braced("for (;;)", body)
-        return braced(self.header(qualifier), body)
+        return braced(self.header(qualifier), self.body())
+
+    def body(self) -> list[str]:
+        lines = self.block(self.function.body)
+        return braced("for (;;)", lines) if self.function.loops else lines
 
     def block(self, block: ir.Block) -> list[str]:
         lines = [line for statement in block.statements for line in self.statement(statement)]

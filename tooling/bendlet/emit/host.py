@@ -65,7 +65,8 @@ class HostWriter(BlockWriter):
     def fork_support(self, name: str, fork: ir.Fork, operands: list[ir.Variable]) -> list[str]:
         targets = [branch.target for branch in fork.branches]
         lines = [f"typedef struct {{ {' '.join(f'{declared(each)};' for each in targets)} }} {name}_results;"]
-        offers, finishes = [], []
+        offers: list[str] = []
+        finishes: list[str] = []
         for target, call in list(zip(targets, fork.calls, strict=True))[1:]:
             task = f"task_{target.name}"
             arguments = " ".join(f"{each.layout.name} a{place};" for place, each in enumerate(call.operands))

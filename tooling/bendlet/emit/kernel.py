@@ -83,12 +83,12 @@ def needed(statements: Sequence[ir.Statement], exit: ir.Exit) -> dict[ir.Variabl
 class Kernel:
     def __init__(self, roots: list[ir.Function], all_layouts: list[Layout]) -> None:
         self.graph = graph = CallGraph(roots)
-        forks = {
-            function: [each for each in function.statements() if isinstance(each, ir.Fork)]
-            for function in graph.order
-        }
-        self.staged = graph.leading_to([*graph.closing_cycles, *(each for each in forks if forks[each])])
-        self.widest_fork = max((len(fork.branches) for each in forks.values() for fork in each), default=1)
+        self.staged = graph.leading_to(
+            [*graph.closing_cycles, *(each for each in graph.order if each.forks())]
+        )
+        self.widest_fork = max(
+            (len(fork.branches) for each in graph.order for fork in each.forks()), default=1
+        )
         self.layouts = [layout for layout in all_layouts if not layout.owns_heap]
         self.needs_f32 = any(layout.name == "f32" for each in graph.order for layout in layouts_in(each))
         self.needs_double = any(primitives_in(each) & THROUGH_DOUBLE.keys() for each in graph.order)

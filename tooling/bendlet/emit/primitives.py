@@ -2,13 +2,11 @@
 
 COMPARISONS = {"is_eq": "==", "is_ne": "!=", "is_lt": "<", "is_le": "<=", "is_gt": ">", "is_ge": ">="}
 
+LOGARITHMS = ("exp", "log", "log2", "log10")
+TRIGONOMETRY = ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh")
 # As upstream does, these call the double version and round its result.
 THROUGH_DOUBLE = {
-    **{
-        f"F32.{name}": f"(f32){name}((double){{0}})"
-        for name in ("exp", "log", "log2", "log10", "sin", "cos", "tan")
-        + ("asin", "acos", "atan", "sinh", "cosh", "tanh")
-    },
+    **{f"F32.{name}": f"(f32){name}((double){{0}})" for name in (*LOGARITHMS, *TRIGONOMETRY)},
     "F32.pow": "(f32)pow((double){0}, (double){1})",
     "F32.atan2": "(f32)atan2((double){0}, (double){1})",
 }

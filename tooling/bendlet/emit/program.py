@@ -8,6 +8,7 @@ from bendlet.emit.heap import heap_functions
 from bendlet.emit.host import HostWriter, string_literal_function
 from bendlet.emit.kernel import Kernel, device_obstacle
 from bendlet.emit.printing import show_functions
+from bendlet.emit.recursion import split_definition
 from bendlet.emit.runtime import runtime_text
 from bendlet.emit.values import braced, c_string
 from bendlet.lower import ir
@@ -51,9 +52,12 @@ def host_functions(graph: CallGraph, kernel: Kernel | None, roots: list[ir.Funct
     headers, definitions, strings = [], [], set()
     for function in graph.order:
         writer = HostWriter(function, has_device=kernel is not None)
-        qualifier = "INLINE" if function in inlined else "static"
+        splits = function in graph.callees[function] and not function.forks()
+        qualifier = "INLINE" if splits or function in inlined else "static"
         headers.append(f"{writer.header(qualifier)};")
-        definition = writer.definition(qualifier)
+        definition = (
+            split_definition(writer, inlined.__contains__) if splits else writer.definition(qualifier)
+        )
         definitions += ["", *writer.support, *definition]
         for assignment in function.assignments():
             if isinstance(assignment.operation, ir.Constant) and isinstance(

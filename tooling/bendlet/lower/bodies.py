@@ -213,16 +213,13 @@ class BodyLowerer:
 
     def deferred(self, expression: typed.Expression) -> ir.Call:
         """A call, not yet made, that does all the real work of an expression."""
-        if isinstance(expression, typed.Call) and all(
-            [self.is_instant(each) for each in expression.arguments]
-        ):
+        if isinstance(expression, typed.Call) and all(map(self.is_instant, expression.arguments)):
             callee = self.program.definition(expression.name)
             if len(expression.arguments) == len(callee.parameters) and not types.is_static(callee.result):
                 self.call(expression)
-                last = self.frame.statements[-1]
-                if isinstance(last, ir.Assign) and isinstance(last.operation, ir.Call):
-                    self.frame.statements.pop()
-                    return last.operation
+                made = self.frame.statements.pop()
+                assert isinstance(made, ir.Assign) and isinstance(made.operation, ir.Call)
+                return made.operation
         return self.lifted([], lambda: self.value(expression))
 
     def is_instant(self, expression: typed.Expression) -> bool:
@@ -230,9 +227,9 @@ class BodyLowerer:
         match expression:
             case typed.Call(_, name, arguments, bang):
                 is_primitive = self.program.definition(name).body is None and not bang
-                return is_primitive and all([self.is_instant(argument) for argument in arguments])
+                return is_primitive and all(map(self.is_instant, arguments))
             case typed.Construct(_, _, _, fields):
-                return all([self.is_instant(each) for each in fields])
+                return all(map(self.is_instant, fields))
         return not isinstance(expression, typed.Apply | typed.Let)
 
     def require_known_cells(self, span: Span, type_: Type) -> None:

@@ -145,6 +145,13 @@ class Function:
     result: Layout
     body: Block = field(default_factory=lambda: Block([], Return([])))
 
+    @property
+    def loops(self) -> bool:
+        return any(isinstance(block.exit, Repeat) for block in self.body.walk())
+
+    def forks(self) -> list[Fork]:
+        return [statement for statement in self.statements() if isinstance(statement, Fork)]
+
     def statements(self) -> Iterator[Statement]:
         for block in self.body.walk():
             yield from block.statements

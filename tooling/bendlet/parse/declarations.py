@@ -78,19 +78,21 @@ class DeclarationParser:
         after_parameters = scanner.here()
         result = self.terms.term() if scanner.take("->") else None
         scanner.expect(":")
-        body = self.foreign_body() if scanner.word() == "import" else self.terms.body(0)
+        body = None if self.take_foreign_body() else self.terms.body(0)
         return syntax.Def(name, parameters, result, body, unsafe, after_parameters)
 
-    def foreign_body(self) -> None:
+    def take_foreign_body(self) -> bool:
         """Base marks its primitives as foreign defs. No other file may have any."""
         scanner = self.scanner
         keyword = scanner.here(len("import"))
-        scanner.take("import")
+        if not scanner.take_word("import"):
+            return False
         if not scanner.at('"'):
             raise scanner.error("'\"'")
         literals.string(scanner)
         if not scanner.source.is_base:
             raise Unsupported(keyword, 'foreign defs (a body of import "./x.c")')
+        return True
 
     # type = "type" name ["<" parameter* ">"] "is" term ":" (name "{" parameter* "}")*
     def datatype(self) -> syntax.TypeDeclaration:

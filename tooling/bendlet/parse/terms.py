@@ -36,6 +36,7 @@ class TermParser:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
         self.depth = 0
+        self.types_read_ahead: dict[int, tuple[Term, int]] = {}
 
     def descend(self) -> None:
         self.depth += 1
@@ -218,7 +219,7 @@ class TermParser:
         if scanner.at(("==", "!=")):
             raise Unsupported(scanner.here(2), "proofs (an equation, {a == b : T})")
         scanner.expect(":")
-        type_ = self.term()
+        type_ = self.type_after_colon()
         scanner.expect("}")
         return syntax.Annotated(scanner.span_from(start), term, type_)
 
@@ -231,7 +232,7 @@ class TermParser:
             self.limit_chain(items)
         result = items.pop()
         if scanner.take(":"):
-            result = syntax.Namespaced(result.span, result, self.term())
+            result = syntax.Namespaced(result.span, result, self.type_after_colon())
         scanner.expect(")")
         for item in reversed(items):
             result = syntax.Constructor(scanner.span_from(start), "Tuple", [item, result])
@@ -289,6 +290,8 @@ class TermParser:
                 scanner.expect("<-")
             value = self.term()
             return syntax.Step(scanner.span_from(start), first, type_, value, is_let)
+        if scanner.at("=") and is_binder(first):
+            raise scanner.error('a do-block let with its type (write "x : T = ...")')
         if self.continues_at(column):
             return syntax.Step(first.span, nameless, syntax.Name(first.span, "Unit"), first, False)
         if scanner.take("<-"):
@@ -363,11 +366,20 @@ class TermParser:
         before = scanner.last_end
         if not scanner.take(":"):
             return None
-        type_ = self.term()
+        start, type_ = scanner.position, self.type_after_colon()
         if scanner.at("="):
             return type_
+        self.types_read_ahead[start] = type_, scanner.last_end
         scanner.move_to(before)
         return None
+
+    def type_after_colon(self) -> Term:
+        """Reading again what `let_type` has read would double the work at each level of nesting."""
+        if self.scanner.position not in self.types_read_ahead:
+            return self.term()
+        type_, end = self.types_read_ahead.pop(self.scanner.position)
+        self.scanner.move_to(end)
+        return type_
 
     # match = "match" term+ ":" ("case" term+ ":" body)*
     def match(self, outer_column: int) -> Term:

@@ -49,12 +49,12 @@ def read_pattern(term: syntax.Term, module: Module) -> Pattern:
         case syntax.Name() | syntax.Reusable() if is_binder(term):
             binder = read_binder(term, module)
             name = binder.name
-            if module.program.has_constructor(module.full_name(name, term.span)):
+            if module.program.has_constructor(module.full_constructor(name, term.span)):
                 advice = f"{name} is a constructor: write {name}{{}}, or rename the binder"
                 raise Rejected(term.span, f"a braced constructor pattern ({advice})")
             return binder
         case syntax.Constructor(span, name, fields):
-            full = module.full_name(name, span)
+            full = module.full_constructor(name, span)
             require_constructor(span, full, len(fields), module)
             if full in ("U32", "F32") and module.program.base:
                 raise Unsupported(span, "patterns on a number's bits")

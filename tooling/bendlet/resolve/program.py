@@ -62,9 +62,6 @@ class Program:
     def has_constructor(self, name: str) -> bool:
         return name in self.constructors or (self.base is not None and self.base.declares_constructor(name))
 
-    def has_name(self, name: str) -> bool:
-        return self.has_global(name) or self.has_constructor(name)
-
 
 @dataclass
 class Module:
@@ -81,15 +78,20 @@ class Module:
         return self.prefix + name
 
     def full_name(self, name: str, span: Span) -> str:
-        program = self.program
+        return self.look_up(name, span, self.program.has_global)
+
+    def full_constructor(self, name: str, span: Span) -> str:
+        return self.look_up(name, span, self.program.has_constructor)
+
+    def look_up(self, name: str, span: Span, exists: Callable[[str], bool]) -> str:
         alias, dot, rest = name.partition(".")
         if dot and alias in self.aliases:
             full = self.aliases[alias] + rest
-            if program.has_name(full) and program.has_name(name):
+            if exists(full) and exists(name):
                 raise unexpected(span, f"an unambiguous name (the alias {alias} shadows {name})")
         else:
             full = self.own(name)
-        return name if full != name and program.has_name(name) and not program.has_name(full) else full
+        return name if full != name and exists(name) and not exists(full) else full
 
     def fresh(self, name: str, span: Span, taken: Callable[[str], bool], expected: str) -> str:
         """The full name for a new declaration."""

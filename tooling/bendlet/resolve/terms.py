@@ -60,7 +60,7 @@ class TermResolver:
             case syntax.Namespaced(_, body, type_):
                 return self.term(body, self.namespace_of(type_))
             case syntax.Constructor(span, name, fields):
-                return core.Construct(span, self.module.full_name(name, span), self.terms(fields))
+                return core.Construct(span, self.module.full_constructor(name, span), self.terms(fields))
             case syntax.Successor(span, count, rest):
                 return successors(span, count, self.term(rest))
             case syntax.Family(span, name, arguments):

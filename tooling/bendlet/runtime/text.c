@@ -5,6 +5,8 @@
 
 static _Thread_local struct { u32 *codes; size_t length, capacity; char *bytes; } text;
 
+static inline int is_scalar_value(u32 code) { return code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF); }
+
 OUT_OF_LINE u32 text_add(u32 code) {
     if (text.length == text.capacity) {
         text.capacity = 2 * text.capacity + 256;
@@ -25,7 +27,7 @@ OUT_OF_LINE u32 text_add_utf8(const char *string) {
         u32 code = extra ? lead & (0x3F >> extra) : lead;
         for (; missing && (*byte & 0xC0) == 0x80; missing--) code = code << 6 | (*byte++ & 0x3F);
         int malformed = missing || lead > 0xF4 || (lead & 0xC0) == 0x80 || code < smallest[extra];
-        text_add(malformed || code > 0x10FFFF || code >> 11 == 0x1B ? REPLACEMENT_CHARACTER : code);
+        text_add(malformed || !is_scalar_value(code) ? REPLACEMENT_CHARACTER : code);
     }
     return 0;
 }
@@ -35,7 +37,7 @@ OUT_OF_LINE size_t text_encode(void) {
     static const u32 lead[] = {0, 0xC0, 0xE0, 0xF0};
     char *byte = text.bytes = resized(text.bytes, 4 * text.length + 1);
     for (size_t index = 0; index < text.length; index++) {
-        u32 code = text.codes[index] > 0x10FFFF ? REPLACEMENT_CHARACTER : text.codes[index];
+        u32 code = text.codes[index];
         int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
         *byte++ = (char)(lead[extra] | code >> 6 * extra);
         while (extra--) *byte++ = (char)(0x80 | (code >> 6 * extra & 0x3F));
@@ -46,6 +48,8 @@ OUT_OF_LINE size_t text_encode(void) {
 }
 
 OUT_OF_LINE u32 text_write(u32 descriptor) {
+    for (size_t index = 0; index < text.length; index++)
+        if (!is_scalar_value(text.codes[index])) fail("%u is not a Unicode scalar value", text.codes[index]);
     size_t length = text_encode();
     for (size_t done = 0; done < length;) {
         ssize_t written = write((int)descriptor, text.bytes + done, length - done);
@@ -105,7 +109,7 @@ OUT_OF_LINE void text_add_escaped(u32 code, u32 quote) {
     if (letter || code == '\\' || code == quote) {
         text_add('\\');
         text_add(letter ? (u32)letter : code);
-    } else if (code < 32 || code == 127 || code >> 11 == 0x1B || code > 0x10FFFF) {
+    } else if (code < 32 || code == 127 || !is_scalar_value(code)) {
         snprintf(printed, sizeof printed, "\\u{%x}", code);
         text_add_utf8(printed);
     } else {

@@ -2,17 +2,18 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from bendbook.measure.host import find_device, opencl_environment, this_machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 PRESENT = {
-    "opencl": lambda: any(Path(os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")).glob("*.icd")),
-    "two-cores": lambda: len(os.sched_getaffinity(0)) >= 2,
+    "opencl": lambda: find_device("opencl", "cpu"),
+    "two-cores": lambda: this_machine().cores >= 2,
 }
 
 
@@ -24,3 +25,11 @@ def pytest_runtest_setup(item):
             if tool in os.environ.get("BENDBOOK_TESTS_NEED", "").split():
                 pytest.fail(f"{tool} is missing, and BENDBOOK_TESTS_NEED forbids skipping")
             pytest.skip(f"needs {tool}, which this machine lacks")
+
+
+@pytest.fixture(autouse=True)
+def opencl_driver(request, monkeypatch):
+    """Let a test that starts binaries itself find the driver that `make` installed."""
+    if any("opencl" in marker.args for marker in request.node.iter_markers("needs")):
+        for name, value in opencl_environment().items():
+            monkeypatch.setenv(name, value)

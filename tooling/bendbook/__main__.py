@@ -1,0 +1,5 @@
+"""`python -m bendbook`."""
+
+from bendbook.cli import main
+
+main(prog_name="bendbook")

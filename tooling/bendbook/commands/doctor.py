@@ -1,0 +1,79 @@
+"""`bendbook doctor`: what can run on this machine, and how to get the rest."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from bendbook import lanes
+from bendbook.measure.host import devices, this_machine
+from bendbook.plan.jobs import Program, Tool
+from bendbook.problems import Place, Problem
+from bendbook.settings import Options
+from bendbook.toolchains import find_toolchain
+from bendbook.toolchains.base import Failed, Unavailable
+from bendbook.toolchains.bend import installed_bends, version_of
+
+_OPENCL_PREFIX = shlex.quote(str(Path(sys.prefix, "opencl")))
+_GET_OPENCL = (
+    "`apt-get install pocl-opencl-icd ocl-icd-opencl-dev`, or without root "
+    f"`micromamba create -y -p {_OPENCL_PREFIX} -c conda-forge pocl-cpu opencl-headers`"
+)
+_GET_A_GPU = "run `bendbook record` on a machine with a GPU and its driver, and show that with `machine=`"
+_HOW_TO_GET = {"opencl": _GET_OPENCL, "cuda": "install NVIDIA's CUDA toolkit; compiling needs no GPU"}
+
+
+def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
+    def line(good: bool, subject: str, finding: str, advice: str = "") -> None:
+        say(
+            f"{'✓' if good else '✗'} {subject:<12}{finding}"
+            + (f"\n  {'':<12}→ {advice}" if advice and not good else "")
+        )
+
+    problems = []
+    machine = this_machine()
+    line(True, "machine", str(machine))
+    tools = [Tool("bend", options.bend), Tool("c"), Tool("opencl"), Tool("cuda")]
+    found = {}
+    for tool in tools + [Tool(name, recipe=recipe) for name, recipe in options.toolchains.items()]:
+        try:
+            found[tool.language] = find_toolchain(tool)
+            line(True, tool.language, found[tool.language].label)
+        except (Failed, Unavailable) as error:
+            line(
+                False,
+                tool.language,
+                str(error).partition("; `bendbook doctor`")[0],
+                _HOW_TO_GET.get(tool.language, ""),
+            )
+            problems += (
+                [Problem(Place("bendbook"), f"{tool.language} {error}")] if isinstance(error, Failed) else []
+            )
+
+    versions = {path: version_of(path) for path in installed_bends()}
+    for path, version in versions.items():
+        usable = version.startswith("bend 2.")
+        line(usable, "upstream", f"{path} is {version}", "this is not Bend 2, so it is passed over")
+    if not versions:
+        line(False, "upstream", "not installed; bendlet stands in", "see https://github.com/bendlang/bend")
+    for device in devices("opencl") + devices("cuda"):
+        line(True, "device", f"{device.name} ({device.kind.upper()}, {device.api}, driver {device.driver})")
+
+    line(True, "cpu", f"cpu:1 to cpu:{machine.cores}")
+    for lane in lanes.DEVICE_LANES if "bend" in found else ():
+        try:
+            found["bend"].check_lane(Program(tools[0], "", {}), lane)
+            if lane == lanes.GPU and not found["bend"].has_gpu():
+                raise Unavailable("the CUDA driver finds no GPU on this machine")
+            line(True, lane, f"available to {found['bend'].label}")
+        except Unavailable as error:
+            advice = (
+                _GET_A_GPU
+                if lane == lanes.GPU
+                else _GET_OPENCL + "; Bend programs also need `bend: bendlet`" * bool(versions)
+            )
+            line(False, lane, str(error).partition("; `bendbook doctor`")[0], advice)
+            problems += (
+                [Problem(Place("bendbook"), f"`require` lists {lane}")] if lane in options.require else []
+            )
+    return problems

@@ -1,0 +1,104 @@
+"""`bendbook fix`: follow moved text, rewriting line numbers and nothing else."""
+
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bendbook.plan.planner import Plan, plan
+from bendbook.problems import BookError, Place, Problem, count, in_order
+from bendbook.scan.chapters import scan
+from bendbook.scan.directives import Chapter, Numbers
+from bendbook.scan.ranges import Range, Ranges, spell
+from bendbook.settings import Settings
+from bendbook.storage import editing, save
+from bendbook.text import decode, read_bytes
+from bendbook.verify.lock import Lock, read_lock, write_lock
+from bendbook.verify.pins import Finding, check_pins
+
+Edit = tuple[Numbers, Ranges]
+
+
+def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]) -> tuple[Problem, ...]:
+    def look() -> tuple[Plan, list[Finding]]:
+        book = plan(settings, scan(settings, chapters))
+        return book, check_pins(book.references, lock.pins, book.code)
+
+    with editing(settings.root):
+        lock = read_lock(settings.lock_path)
+        book, findings = look()
+        edits: dict[str, list[Edit]] = defaultdict(list)
+        pins, moves, unwritable = list(lock.pins), [], []
+        for finding in findings:
+            reference, place = finding.reference, finding.reference.use.place
+            numbers = next((n for n in reference.use.numbers if n.argument == reference.argument), None)
+            if finding.state != "moved" or finding.pin is None:
+                continue
+            target = finding.targets[0]
+            if numbers is None:
+                message = (
+                    f"these line numbers are computed, so they cannot be rewritten; make them {spell(target)}"
+                )
+                unwritable.append(Problem(place, message))
+                continue
+            edits[place.file].append((numbers, target))
+            index = next(i for i, pin in enumerate(pins) if pin is finding.pin)
+            pins[index] = replace(finding.pin, lines=spell(target), chapter=place.file)
+            edited = " (also edited: reread it, then run `bendbook accept`)" if finding.edited else ""
+            moves.append(f"{place}: {reference.source} {spell(reference.ranges)} → {spell(target)}{edited}")
+        # Chapters first: a lock with the old numbers still verifies them, since a pin holds by its text.
+        for chapter in book.scan.chapters:
+            if chapter.name in edits:
+                _rewrite(settings.root / chapter.name, chapter, edits[chapter.name])
+        if edits:
+            write_lock(settings.lock_path, lock := Lock(lock.values, tuple(pins)))
+            book, findings = look()
+
+    for move in moves:
+        say(move)
+    say(f"{count(len(moves), 'range')} rewritten" if moves else "No quote needs new line numbers.")
+    for finding in findings if not moves else ():
+        if finding.state == "changed":
+            say(f"{finding.reference.use.place}: changed in place; reread it, then run `bendbook accept`")
+    ambiguous = (finding.problem() for finding in findings if finding.state == "ambiguous")
+    return in_order([*book.scan.problems, *book.problems, *unwritable, *filter(None, ambiguous)])
+
+
+def _rewrite(path: Path, chapter: Chapter, edits: list[Edit]) -> None:
+    data = read_bytes(path, chapter.name)
+    if decode(data, chapter.name) != chapter.text:
+        raise BookError("was saved while it was being read; run `bendbook fix` again", Place(chapter.name))
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    raw = data.removeprefix(mark).decode()
+    line_starts = [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", raw))]
+    for numbers, target in sorted(edits, key=lambda edit: -edit[0].start):
+        before = chapter.text[: numbers.start]
+        start = line_starts[before.count("\n")] + len(before) - before.rfind("\n") - 1
+        typed = chapter.text[numbers.start : numbers.end]
+        raw = raw[:start] + _respell(typed, numbers, target) + raw[start + len(typed) :]
+    save(path, mark + raw.encode(), chapter.name)
+
+
+def _respell(typed: str, numbers: Numbers, target: Ranges) -> str:
+    """New numbers in the author's own spacing and punctuation."""
+    quote = typed[0] if typed[0] in "\"'" else ""
+    separator = "-" if numbers.spelling == "directive" else ":"
+    parts = zip(typed.strip(quote).split(","), target, strict=True)
+    text = ",".join(_respell_part(part, new, separator) for part, new in parts)
+    bare_number_became_range = numbers.spelling == "directive" and not quote and not text.isdigit()
+    quote = '"' if bare_number_became_range else quote
+    return quote + text + quote
+
+
+def _respell_part(typed: str, new: Range, separator: str) -> str:
+    pieces = re.split(r"([0-9]+)", typed)
+    if len(pieces) == 5:
+        pieces[1], pieces[3] = str(new.first), str(new.last)
+    elif pieces[0].strip(" L"):  # open at the start, as in ":9"
+        pieces[0], pieces[1] = (str(new.first) if new.first > 1 else "") + pieces[0], str(new.last)
+    else:
+        pieces[1] = str(new.first) + ("" if new.last in (None, new.first) else f"{separator}{new.last}")
+    return "".join(pieces)

@@ -1,0 +1,32 @@
+"""`bendbook init`: a starter book that builds."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from bendbook.plan.planner import plan
+from bendbook.problems import BookError, Place
+from bendbook.scan.chapters import scan
+from bendbook.settings import Options, Settings
+from bendbook.storage import save
+from bendbook.verify.lock import Lock, write_lock
+from bendbook.verify.pins import check_pins
+
+STARTER = Path(__file__).with_name("starter")
+FILES = ("mkdocs.yml", "chapters/index.md", "code/sum.bend", "code/examples.toml")
+
+
+def init(folder: Path, say: Callable[[str], None]) -> None:
+    settings = Settings(folder.absolute(), Options())
+    for name in (*FILES, "mkdocs.yaml", settings.lock_path.name):
+        if (folder / name).exists():
+            advice = "to use bendbook in an existing book, add `bendbook` to its `plugins`"
+            raise BookError(f"already exists, so nothing was written; {advice}", Place(str(folder / name)))
+    for name in FILES:
+        save(folder / name, (STARTER / name).read_bytes(), name)
+    if not (folder / ".gitignore").exists():
+        save(folder / ".gitignore", b"site/\n.cache/\n", ".gitignore")
+    book = plan(settings, scan(settings, [settings.root / "chapters/index.md"]))
+    pins = (finding.now for finding in check_pins(book.references, (), book.code))
+    write_lock(settings.lock_path, Lock({}, tuple(filter(None, pins))))
+    say(f"Started a book in {folder}: {', '.join(FILES)} and {settings.lock_path.name}.")
+    say("There, `mkdocs serve` shows it and `mkdocs build` publishes it.")

@@ -1,0 +1,1 @@
+"""Stage 3: compile and run jobs on this machine."""

@@ -1,0 +1,1 @@
+"""Stage 5: turn a verdict into pages, listings, downloads and the report."""

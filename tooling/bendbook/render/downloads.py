@@ -1,0 +1,101 @@
+"""An example as an archive that a reader can build, run and check without the book."""
+
+import hashlib
+import io
+import re
+import shlex
+import zipfile
+from typing import Any
+
+import msgspec
+
+from bendbook.plan.examples import Case, Example
+from bendbook.plan.manifest import MANIFEST, Table
+from bendbook.toolchains import commands_by_hand
+from bendbook.verify.verdict import Verdict
+
+OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
+SCRIPT = "run.sh"
+README = "README.txt"
+
+_SAFE_NAME = re.compile(r"\w[\w.+=,-]*", re.ASCII)
+
+
+def _slug(name: str) -> str:
+    if _SAFE_NAME.fullmatch(name):
+        return name
+    plain = re.sub(r"[^\w.=,]+", "-", name, flags=re.ASCII).strip("-.")
+    return f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}".lstrip("-")
+
+
+def uri_of(example: str) -> str:
+    return f"bendbook/download/{_slug(example)}.zip"
+
+
+def archive(example: Example, verdict: Verdict) -> bytes:
+    """One folder, or one for each point of a sweep. The same book gives the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as bundle:
+        for case in example.cases:
+            folder = _slug(example.name) + (
+                f"/{_slug(case.name[len(example.name) + 1 : -1])}" if case.point else ""
+            )
+            for name, data in _files(example, case, verdict).items():
+                entry = zipfile.ZipInfo(f"{folder}/{name}")
+                entry.external_attr = (0o100755 if name == SCRIPT else 0o100644) << 16
+                bundle.writestr(entry, data, zipfile.ZIP_DEFLATED if len(data) > 2000 else zipfile.ZIP_STORED)
+    return buffer.getvalue()
+
+
+def _toml(document: dict[str, Any]) -> bytes:
+    import tomli_w
+
+    return tomli_w.dumps(msgspec.to_builtins(document)).encode()
+
+
+def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
+    judged, program, own = verdict.cases[case.name], case.program, example.table
+    toolchain = next((result.toolchain for result in judged.results if result.toolchain), "")
+    commands = [shlex.join(command) for command in commands_by_hand(judged.tasks[0].job, toolchain)]
+    if case.run.stdin and example.runnable:
+        commands[-1] = f"printf %s {shlex.quote(case.run.stdin)} | {commands[-1]}"
+    expected = judged.expected if example.runnable else None
+    table = msgspec.structs.replace(
+        own,
+        source=program.source,
+        expect=expected and (expected.text if own.tolerance else expected.checksum),
+        args=case.run.args,
+        stdin=case.run.stdin,
+        flags=program.flags,
+        inputs=tuple(program.inputs),
+        timeout=own.timeout or verdict.plan.settings.options.timeout,
+        replace={},
+        sweep={},
+        floor=None,
+    )
+    files = {
+        README: _readme(case, table, commands).encode(),
+        SCRIPT: "\n".join(["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', *commands, ""]).encode(),
+        MANIFEST: _toml({example.name: table}),
+    }
+    if recipe := program.tool.recipe:
+        files[OPTIONS] = _toml({"toolchains": {program.tool.language: recipe}})
+    return files | program.inputs | program.files
+
+
+def _readme(case: Case, table: Table, commands: list[str]) -> str:
+    if table.fails:
+        outcome = f"The compiler must reject it, saying: {table.fails}"
+    elif table.expect is None:
+        outcome = "The book has no checksum for it."
+    else:
+        outcome = f"Expected checksum: {table.expect}"
+        if str(table.expect).startswith("sha256:"):
+            outcome += "\n(the start of the SHA-256 of its output, less trailing white space)"
+        if table.checksum or table.metrics or table.tolerance:
+            outcome += f"\n{MANIFEST} says which part of the output counts, and how closely."
+    lines = "\n".join(f"    {command}" for command in commands)
+    return (
+        f"{case.name}\n\nIn this folder, run these commands, or `sh {SCRIPT}`:\n\n{lines}\n\n{outcome}\n\n"
+        "`bendbook verify .` checks it on every lane that your machine has.\n"
+    )

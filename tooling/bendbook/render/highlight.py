@@ -1,0 +1,70 @@
+"""Highlighting whole files, line by line, so that a quote that starts inside a comment is still right."""
+
+import html
+import posixpath
+from functools import lru_cache
+from pathlib import Path
+
+import pygments
+from pygments.lexer import Lexer
+from pygments.token import STANDARD_TYPES
+
+from bendbook.measure.cache import Cache
+from bendbook.plan.jobs import digest
+
+_LANGUAGES = {
+    ".bend": "bend",
+    ".c": "c",
+    ".h": "c",
+    ".cl": "c",
+    ".cu": "cuda",
+    ".cuh": "cuda",
+    ".txt": "text",
+}
+_OUR_LEXER = Path(__file__).parents[1] / "lexer.py"
+
+
+@lru_cache(maxsize=1024)
+def language_of(source: str) -> str:
+    if language := _LANGUAGES.get(posixpath.splitext(source)[1]):
+        return language
+    from pygments.lexers import find_lexer_class_for_filename
+
+    lexer = find_lexer_class_for_filename(source)
+    return lexer.aliases[0] if lexer and lexer.aliases else "text"
+
+
+@lru_cache(maxsize=2048)
+def highlighted(text: str, language: str, cache_dir: Path) -> tuple[str, ...]:
+    """The HTML of each line."""
+    cache = Cache(cache_dir / "highlights", tuple[str, ...])
+    key = digest(pygments.__version__, _OUR_LEXER.stat().st_mtime, language, text)
+    if (lines := cache.get(key)) is None:
+        cache.put(key, lines := _highlight(text, _lexer(language)))
+    return lines
+
+
+def _lexer(language: str) -> Lexer:
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language)
+    except ClassNotFound:
+        return get_lexer_by_name("text")
+
+
+def _highlight(text: str, lexer: Lexer) -> tuple[str, ...]:
+    tokens = [(kind, value) for _, kind, value in lexer.get_tokens_unprocessed(text + "\n")]
+    if "".join(value for _, value in tokens) != text + "\n":  # a few lexers drop or add text
+        return tuple(html.escape(line, quote=False) for line in text.split("\n"))
+    lines = [""]
+    for kind, value in tokens:
+        while kind not in STANDARD_TYPES and kind.parent:
+            kind = kind.parent
+        style = STANDARD_TYPES.get(kind, "")
+        for index, piece in enumerate(html.escape(value, quote=False).split("\n")):
+            if index:
+                lines.append("")
+            lines[-1] += f'<span class="{style}">{piece}</span>' if style and piece.strip() else piece
+    return tuple(lines[:-1])

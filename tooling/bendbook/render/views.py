@@ -1,0 +1,108 @@
+"""What each part of a chapter shows, whatever the output format."""
+
+import re
+
+from msgspec import Struct
+
+from bendbook.problems import count
+from bendbook.render import badges, charts, tables
+from bendbook.render.badges import Badge
+from bendbook.render.charts import ChartView
+from bendbook.render.code import Code, CodeView, OutputView, listing_uri
+from bendbook.render.tables import InlineView, TableView
+from bendbook.scan import directives
+from bendbook.scan.directives import Span, Use
+from bendbook.verify.verdict import Verdict
+
+
+class Entry(Struct, frozen=True):
+    name: str
+    source: str
+    listing: str
+    checksum: str
+    badge: Badge
+
+
+class ExamplesView(Struct, frozen=True):
+    entries: list[Entry]
+
+
+class MachineEntry(Struct, frozen=True):
+    name: str
+    provenance: str
+    url: str | None
+    devices: str
+    examples: str
+
+
+class MachinesView(Struct, frozen=True):
+    entries: list[MachineEntry]
+
+
+View = CodeView | OutputView | TableView | ChartView | ExamplesView | MachinesView | InlineView
+
+
+class Views:
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self.code = Code(verdict)
+
+    def of_span(self, span: Span) -> list[str | View | None]:
+        """Text and views in order, with None for what a problem keeps from being shown."""
+        if span.fence is not None:
+            return [self._fence(span, span.fence)]
+        return [part if isinstance(part, str) else self._of_use(part) for part in span.parts] or [None]
+
+    def _fence(self, span: Span, info: str) -> CodeView:
+        language = re.match(r"\{?\s*\.?([\w+#-]*)(?![\w=])", info)
+        title, marked = (re.search(rf"""{key}=(["'])(.*?)\1""", info) for key in ("title", "hl_lines"))
+        ranges = re.findall(r"(\d{1,5})(?:-(\d{1,5}))?", marked[2] if marked else "")
+        numbers = {n for first, last in ranges for n in range(int(first), int(last or first) + 1)}
+        return self.code.fence(
+            span.parts, (language and language[1]) or "text", title[2] if title else "", numbers
+        )
+
+    def _of_use(self, use: Use) -> View | None:
+        verdict = self.verdict
+        if use in verdict.plan.excerpts:
+            return self.code.quote(use)
+        if use not in verdict.answered:
+            return None
+        match use.directive:
+            case directives.Output() as output:
+                return self.code.output(output)
+            case directives.Checksum() as checksum:
+                return tables.inline_checksum(checksum, verdict)
+            case directives.Availability() as availability:
+                return tables.inline_availability(availability, verdict)
+            case directives.Time() as time if reading := verdict.answered[use]:
+                return tables.inline_figure(time, reading)
+            case directives.Timings() as timings:
+                return tables.table(timings, verdict)
+            case directives.Checks() as checks:
+                return tables.checks(checks, verdict)
+            case directives.Chart() as chart:
+                return charts.chart(chart, verdict)
+            case directives.Examples():
+                return self._examples()
+        return self._machines()
+
+    def _examples(self) -> ExamplesView:
+        entries = []
+        for name, example in sorted(self.verdict.plan.examples.items()):
+            values = {self.verdict.cases[case.name].expected for case in example.cases}
+            checksum = count(len(values), "value") if len(values) > 1 else str(values.pop() or "")
+            badge = self.code.badge(name, named=False)
+            entries.append(Entry(name, example.source, listing_uri(example.source), checksum, badge))
+        return ExamplesView(entries)
+
+    def _machines(self) -> MachinesView:
+        entries = []
+        for name, origin in self.verdict.ledger.origins.items():
+            results = [result for result in self.verdict.results if result.origin.name == name]
+            devices = badges.listed(r.device for r in results if r.device and r.lane.startswith("gpu"))
+            examples = count(len({result.example for result in results}), "example")
+            entries.append(
+                MachineEntry(name or "this build", badges.provenance(results), origin.url, devices, examples)
+            )
+        return MachinesView(entries)

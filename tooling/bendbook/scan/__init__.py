@@ -1,0 +1,1 @@
+"""Stage 1: read the chapters and find what they ask for."""

@@ -1,0 +1,1 @@
+"""Stage 4: hold what was found against what the book says."""

@@ -1,0 +1,80 @@
+"""`bendbook.lock`: the checksums and quotes that an author has accepted."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from bendbook.checksums import Value
+from bendbook.problems import BookError, Place
+from bendbook.schema import check_format, parse_toml, read_merged
+from bendbook.storage import save
+
+FORMAT = 1
+HEADER = "# Written by `bendbook accept` and `bendbook fix`. Commit it.\n"
+
+
+class Passage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The text of one range. Its neighbours only help `fix` to find it again."""
+
+    text: tuple[str, ...]
+    above: tuple[str, ...] = ()
+    below: tuple[str, ...] = ()
+
+
+class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A quote is true while its text is a pin's. Chapter and lines only say whose pin it was."""
+
+    source: str
+    chapter: str
+    lines: str
+    passages: tuple[Passage, ...]
+    argument: Literal["lines", "highlight"] = "lines"
+
+
+class Lock(Struct, frozen=True):
+    values: dict[str, Value] = {}  # by the name of a case
+    pins: tuple[Pin, ...] = ()
+
+
+class _StoredValue(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    checksum: str
+    output: list[str] | None = None
+
+
+class _Stored(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    format: int
+    checksums: dict[str, _StoredValue] = {}
+    pins: tuple[Pin, ...] = ()
+
+
+def read_lock(path: Path) -> Lock:
+    if not path.exists():
+        return Lock()
+    document = parse_toml(read_merged(path, path.name), path.name)
+    check_format(document, FORMAT, path.name)
+    try:
+        stored = msgspec.convert(document, _Stored)
+    except msgspec.ValidationError as error:
+        raise BookError(
+            f"is damaged ({error}); restore it from version control", Place(path.name, 1)
+        ) from error
+    values = {
+        name: Value(value.checksum, None if value.output is None else "\n".join(value.output))
+        for name, value in stored.checksums.items()
+    }
+    return Lock(values, stored.pins)
+
+
+def write_lock(path: Path, lock: Lock) -> None:
+    import tomli_w
+
+    checksums = {
+        name: _StoredValue(value.checksum, None if value.output is None else value.output.split("\n"))
+        for name, value in sorted(lock.values.items())
+    }
+    # The sort is stable: within a chapter, pins stay in the order of their quotes.
+    pins = tuple(sorted(lock.pins, key=lambda pin: (pin.source, pin.chapter)))
+    document: dict[str, Any] = msgspec.to_builtins(_Stored(FORMAT, checksums, pins))
+    save(path, (HEADER + tomli_w.dumps(document, indent=2)).encode(), path.name)

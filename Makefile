@@ -1,0 +1,59 @@
+# Each target sets up what it needs inside .venv/.
+PYTHON ?= python3
+BIN := .venv/bin
+OPENCL := .venv/opencl
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export NO_MKDOCS_2_WARNING := 1
+
+.PHONY: book serve test lint bench opencl pins clean
+
+book: .venv/.book opencl
+	$(BIN)/mkdocs build --strict
+
+serve: .venv/.book opencl
+	$(BIN)/mkdocs serve --dev-addr 127.0.0.1:8000
+
+test: lint opencl
+	$(BIN)/pytest -n auto
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev opencl
+	@status=0; for benchmark in compiler builds; do \
+	  $(BIN)/python tooling/benchmarks/$$benchmark.py || status=1; \
+	done; exit $$status
+
+# Without a driver, `gpu-on-cpu` is unavailable and everything else still works.
+opencl: | .venv/.book
+	@if [ -n "$$OCL_ICD_VENDORS" ] || [ "$$(uname)" = Darwin ] || ls /etc/OpenCL/vendors/*.icd >/dev/null 2>&1 \
+	  || ls $(OPENCL)/etc/OpenCL/vendors/*.icd >/dev/null 2>&1; then :; \
+	elif command -v micromamba >/dev/null; then \
+	  echo "Installing an OpenCL driver for the CPU in $(OPENCL)"; \
+	  micromamba create -q -y -p "$(CURDIR)/$(OPENCL)" -c conda-forge pocl-cpu opencl-headers \
+	    || { rm -rf $(OPENCL); echo "That failed; going on without OpenCL."; }; \
+	else \
+	  echo "No OpenCL driver, so gpu-on-cpu is unavailable. To get one: sudo apt-get install pocl-opencl-icd ocl-icd-opencl-dev"; \
+	fi
+
+.venv/.book: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: .venv/.book
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	touch $@
+
+# Move every pin to the newest version that pyproject.toml allows.
+pins:
+	$(PYTHON) -m venv --clear .cache/pins
+	.cache/pins/bin/pip install -q -e '.[dev]'
+	.cache/pins/bin/pip freeze --exclude-editable > constraints.txt
+
+clean:
+	rm -rf site .cache

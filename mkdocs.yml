@@ -1,0 +1,35 @@
+site_name: Parallel Bend, measured
+site_description: A short book on parallel Bend in which every number is measured by the build
+docs_dir: chapters
+
+theme:
+  name: material
+  font: false  # the site makes no outside request
+  features:
+    - content.code.copy
+    - navigation.footer
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: blue grey
+      toggle:
+        icon: material/weather-night
+        name: Switch to dark
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: blue grey
+      toggle:
+        icon: material/weather-sunny
+        name: Switch to light
+
+markdown_extensions:
+  - admonition
+  - attr_list
+
+validation:
+  anchors: warn
+
+plugins:
+  - search
+  - bendbook:
+      bend: !ENV [BENDBOOK_BEND, auto]

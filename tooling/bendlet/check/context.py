@@ -71,11 +71,14 @@ class Context:
     def rejection(
         self, span: Span, expected: str | Type, observed: str | Type | core.Term | None = None
     ) -> Rejected:
-        context = [
-            (binder.name, types.show(local.type))
-            for binder, local in self.locals.items()
-            if binder not in self.cases and not local.is_template
+        shown = [
+            each for each, local in self.locals.items() if each not in self.cases and not local.is_template
         ]
+        in_sight = {binder.name: binder for binder in shown}
+        context = []
+        for binder in shown:
+            is_hidden = binder.name != "_" and in_sight[binder.name] is not binder
+            context.append((binder.name, types.show(self.locals[binder].type) + " (shadowed)" * is_hidden))
         quoted = None if observed is None else describe(observed)
         return Rejected(span, describe(expected), quoted, context, core.display(self.name))
 

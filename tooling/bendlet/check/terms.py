@@ -1,7 +1,7 @@
 """Bidirectional checking of terms.
 
-A term is *live* if it will run, and dead if it is a type or an erased argument. Only live terms count as uses,
-must terminate, and instantiate templates.
+A term is *live* if it will run, and dead if it is a type or an erased argument. Only live terms count as
+uses, must terminate, and instantiate templates.
 """
 
 from dataclasses import dataclass
@@ -38,6 +38,18 @@ class Subject:
     is_template: bool
     instance_depth: int
     mentions: set[str]
+
+
+def advice_on_unknown(name: core.Global) -> str:
+    """Explains the two unknown names that come from a misunderstood do block."""
+    span, (monad, _, method) = name.span, display(name.name).rpartition(".")
+    if method in ("bind", "pure") and monad:
+        return f"a do block on {monad} calls {monad}.bind and {monad}.pure"
+    if span.source.text[span.end :].lstrip().startswith("<-"):
+        return (
+            f"{span.text} <- m takes {span.text} as a type. To name the result, write {span.text} : A <- m."
+        )
+    return ""
 
 
 class TermChecker:
@@ -136,9 +148,8 @@ class TermChecker:
         context = self.context
         if live:
             context.uses[binder] = context.uses.get(binder, 0) + 1
-        return typed.Erased() if binder in context.statics else typed.Variable(binder), context.locals[
-            binder
-        ].type
+        value = typed.Erased() if binder in context.statics else typed.Variable(binder)
+        return value, context.locals[binder].type
 
     def find(self, span: Span, name: str) -> core.Datatype | core.Definition | None:
         self.subject.mentions.add(name)
@@ -157,7 +168,9 @@ class TermChecker:
         context, name = self.context, function.name
         declared = self.find(function.span, name)
         if declared is None:
-            raise context.rejection(function.span, "a defined name", function)
+            rejection = context.rejection(function.span, "a defined name", function)
+            rejection.note = advice_on_unknown(function)
+            raise rejection
         type_ = self.evaluator.signature(declared)
         if isinstance(declared, core.Datatype):
             if declared.parameters:

@@ -16,7 +16,7 @@ class Expression:
 
 @dataclass(slots=True, eq=False)
 class Erased(Expression):
-    """Something with no run-time value. As the argument of a generic def, it carries the type it stands for."""
+    """Something with no run-time value. As a generic def's argument, it carries the type it stands for."""
 
     static: Type | None = None
 

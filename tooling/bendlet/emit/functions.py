@@ -13,8 +13,9 @@ from bendlet.lower.callgraph import CallGraph
 from bendlet.lower.layouts import Storage, Variant
 from bendlet.resolve.program import BASE_PRIVATE
 
-# A function of at most this many statements, counting those it inlines, is always inlined. Left to themselves,
-# C compilers keep out of line some small functions that pass records, and the records then live in memory.
+# A function of at most this many statements, counting those it inlines, is always inlined. Left to
+# themselves, C compilers keep out of line some small functions that pass records, and the records then live
+# in memory.
 INLINE_STATEMENTS = 120
 
 

@@ -1,14 +1,14 @@
 """The device's side of the `!` calls, as OpenCL C. runtime/kernel.cl explains how a task runs.
 
-OpenCL C has no recursion, and a task must be able to stop at a fork. So each function that can reach either is
-*staged*: cut into segments at its calls, with all that outlives a segment kept on an explicit stack. The rest are
-the same plain functions as on the host.
+OpenCL C has no recursion, and a task must be able to stop at a fork. So each function that can reach either
+is *staged*: cut into segments at its calls, with all that outlives a segment kept on an explicit stack. The
+rest are the same plain functions as on the host.
 """
 
 from collections.abc import Iterable, Sequence
 
 from bendlet.emit.datatypes import type_definitions
-from bendlet.emit.functions import BlockWriter, choose_inlined, primitive_name
+from bendlet.emit.functions import BlockWriter, choose_inlined, names, primitive_name
 from bendlet.emit.primitives import EFFECTS, THROUGH_DOUBLE
 from bendlet.emit.runtime import runtime_text
 from bendlet.emit.values import braced, indented
@@ -152,7 +152,7 @@ class Kernel:
         """What the host calls for a `!`: the function itself, or the same call made on the device."""
         result = ir.Variable("result", function.result)
         body = [
-            f"if (!options.device) return {function.name}({', '.join(each.name for each in function.parameters)});",
+            f"if (!options.device) return {function.name}({', '.join(names(function.parameters))});",
             "u32 stack[TASK_WORDS] = {LABEL_FINISH}, top = 1;",
             *push(function.parameters),
             f"stack[top++] = {self.entries[function]};",
@@ -205,7 +205,7 @@ class StagedWriter(DeviceWriter):
         return ["return;"]
 
     def resume(self, results: list[ir.Variable], rest: ir.Block) -> tuple[list[ir.Variable], int]:
-        """Make the segment that runs `rest` once the results are in. Give what to keep for it, and its label."""
+        """Make the segment that runs `rest` once the results are in. Give what it needs, and its label."""
         kept = [each for each in needed(rest.statements, rest.exit) if each not in results]
         label = self.kernel.new_label()
         self.kernel.segments[label] = pop(kept + results) + self.block(rest)

@@ -1,8 +1,8 @@
 """Cheaper calls for recursive functions, whose cost C compilers cannot inline away.
 
-Such a function is written in two parts. The first is always inlined: it runs the opening tests and any base case
-they lead to, so that the leaves of a recursion cost no call. The second takes small records field by field, since
-a record passed whole is packed into registers and unpacked again on every call.
+Such a function is written in two parts. The first is always inlined: it runs the opening tests and any base
+case they lead to, so that the leaves of a recursion cost no call. The second takes small records field by
+field, since a record passed whole is packed into registers and unpacked again on every call.
 """
 
 from collections.abc import Callable

@@ -97,7 +97,7 @@ def take_apart(layout: Layout, variant: Variant, value: str, names: Sequence[str
 
 
 def leave_cell(layout: Layout, cell: str, contents: Sequence[tuple[Layout, str]], value: str) -> list[str]:
-    """Give up a cell whose contents have been read. If others own it too, they keep those, and we take copies."""
+    """Give up a cell whose contents have been read. If others own it too, take copies of those."""
     free = f"release({cell}, sizeof *{cell});"
     if not layout.shared:
         return [free]

@@ -1,6 +1,7 @@
 """How the values of each closed type are stored.
 
-A datatype is *flat*, a C struct passed by value, unless it contains itself or is very wide; then it is *boxed*.
+A datatype is *flat*, a C struct passed by value, unless it contains itself or is very wide; then it is
+*boxed*.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """Frees each value where it is last needed.
 
-Every variable owns its value, and every operation consumes its operands. So a use that is not the last takes a
-copy, and a value that some path never uses is dropped where that path begins. Copying a heap value only counts a
-reference, and only the layouts that are ever copied get a count.
+Every variable owns its value, and every operation consumes its operands. So a use that is not the last takes
+a copy, and a value that some path never uses is dropped where that path begins. Copying a heap value only
+counts a reference, and only the layouts that are ever copied get a count.
 """
 
 import itertools

@@ -15,6 +15,7 @@ from bendlet.lower import ir
 from bendlet.lower.bodies import BodyLowerer
 from bendlet.lower.layouts import POLYMORPHIC_RECURSION, Layout, Layouts, identifier
 from bendlet.lower.ownership import add_ownership
+from bendlet.lower.shifts import fuse_signed_shifts
 from bendlet.resolve.core import display
 from bendlet.resolve.program import base_name
 from bendlet.source import Span
@@ -43,6 +44,8 @@ def lower_program(checker: Checker) -> ir.Module:
         main = typed.Definition(main.span, "(start)", [], result.arguments[0], body)
     entry = specialiser.run(main)
     module = ir.Module(specialiser.layouts.finished, specialiser.functions, entry, runs_io)
+    for function in module.functions:
+        fuse_signed_shifts(function)
     add_ownership(module)
     return module
 

@@ -263,6 +263,8 @@ class TermParser:
     def do_block(self, start: int) -> Term:
         scanner = self.scanner
         name = scanner.name()
+        if scanner.at("("):
+            raise scanner.error(f"'<' (a do block is written do {name.text}<...>:)")
         scanner.expect("<")
         arguments = self.terms_until(">")
         monad = syntax.Family(scanner.span_from(start), name.text, arguments)

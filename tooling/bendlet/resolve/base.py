@@ -1,4 +1,4 @@
-"""Base, the standard library. Its files are only indexed at first: a declaration is parsed when it is used."""
+"""Base, the standard library. Its files are only indexed: a declaration is parsed when it is used."""
 
 import re
 from pathlib import Path

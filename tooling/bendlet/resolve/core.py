@@ -24,7 +24,7 @@ class Term:
 
 @dataclass(slots=True, eq=False)
 class Variable(Term):
-    """A `rebuilt` variable is a number that no literal pattern fitted. Like a literal, it is not inferable."""
+    """A `rebuilt` variable is a number that no literal pattern fitted. Like a literal, it cannot infer."""
 
     binder: Binder
     rebuilt: bool = False

@@ -104,5 +104,5 @@ class Module:
 
 
 def base_name(name: str) -> str:
-    """Base's names that start with an underscore are its own: programs can neither use nor clash with them."""
+    """Base's names that start with an underscore are its own: no program can use them or clash with them."""
     return BASE_PRIVATE + name if name.startswith("_") else name

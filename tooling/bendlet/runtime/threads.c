@@ -43,7 +43,7 @@ static void on_memory_fault(int signal_number) {
 
 /* A full stack has no room to run the handler of its own overflow, so each thread gets a second one. */
 static void become_worker(Worker *worker) {
-    static _Thread_local char signal_stack[SIGNAL_STACK_BYTES];
+    static _Thread_local _Alignas(64) char signal_stack[SIGNAL_STACK_BYTES];
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     this_worker = worker;
     room_for_offers = options.threads > 1 ? OFFERS : 0;

@@ -48,7 +48,7 @@ def finish(problems: Sequence[Problem], root: Path = Path(), summary: str = "") 
         click.echo(str(problem), err=True)
     if summary or len(problems) > 1:
         click.echo(summary or count(len(problems), "problem"), err=True)
-    annotate(problems, root, stderr="--json" in sys.argv)
+    annotate(problems, root, stderr=click.get_current_context().meta.get("json", False))
     sys.exit(1 if problems else 0)
 
 
@@ -64,6 +64,7 @@ def main() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the report, and nothing else, on stdout.")
 def check_command(config_file: Path | None, fresh: bool, as_json: bool) -> None:
     """Verify the book as a build does, and write no site."""
+    click.get_current_context().meta["json"] = as_json
     try:
         project = open_project(config_file)
     except BookError as error:

@@ -19,7 +19,7 @@ from bendbook.project import files_of, settings_of
 from bendbook.render.pages import STYLESHEET, Page, Site, boxes, static_files
 from bendbook.render.report import annotate
 from bendbook.scan.chapters import scan_text
-from bendbook.settings import Settings
+from bendbook.settings import CACHE_DIR, Settings
 from bendbook.verify.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -63,17 +63,21 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         self._settings, self._pages, self._files, self._banner = None, {}, static_files(), ""
+        root = Path(config.config_file_path or "mkdocs.yml").absolute().parent
+        if (
+            self._serving and not self._preview
+        ):  # even with bad options: a server asks what to watch only once
+            self._preview = Preview(root / CACHE_DIR)
         try:
             self._settings = settings = settings_of(config, self.config)
         except BookError as error:
-            self._report([error.problem()], Path(config.config_file_path).parent)
+            self._report([error.problem()], root)
             self._banner = boxes([error.problem()])
             return
         chapters = {
             path: f for path, f in files_of(config, drafts=self._serving).items() if f.is_documentation_page()
         }
-        if self._serving:
-            self._preview = self._preview or Preview(settings.cache_dir)
+        if self._preview:
             verdict = self._preview.verdict(settings, chapters, [Path(config.docs_dir)])
         else:
             verdict = check(settings, chapters)

@@ -36,7 +36,7 @@ class Preview:
         self._earlier: dict[tuple[str, str], Result] = {}
         self._watched: tuple[list[Path], set[Path]] = ([], set())
         self._seen: Snapshot = {}
-        self._started = 0.0
+        self._started = time.monotonic()
         self._rest_until = 0.0
 
     def verdict(self, settings: Settings, chapters: Iterable[Path], ignore: Iterable[Path]) -> Verdict:

@@ -11,6 +11,8 @@ from bendbook import lanes
 from bendbook.problems import BookError, Place
 from bendbook.schema import FieldError, convert
 
+CACHE_DIR = ".cache/bendbook"
+
 Seconds = Annotated[float, Meta(gt=0, le=10**7)]
 Mebibytes = Annotated[int, Meta(ge=1)]
 Words = Annotated[tuple[str, ...], Meta(min_length=1)]
@@ -78,7 +80,7 @@ class Settings(Struct, frozen=True):
 
     @property
     def cache_dir(self) -> Path:
-        return self.root / ".cache" / "bendbook"
+        return self.root / CACHE_DIR
 
     @property
     def lock_path(self) -> Path:

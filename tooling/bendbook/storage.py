@@ -1,6 +1,7 @@
 """Writing files so that a crash or a full disk leaves the old one whole."""
 
 import fcntl
+import glob
 import os
 import threading
 from collections.abc import Iterator
@@ -31,6 +32,9 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
 def save(path: Path, data: bytes, name: str) -> None:
     """Write one of the author's files, unless it already holds `data`."""
     try:
+        real = path.resolve()
+        for debris in real.parent.glob(f".{glob.escape(real.name)}.*.partial"):  # of a killed command
+            debris.unlink(missing_ok=True)
         if not path.is_file() or path.read_bytes() != data:
             write_atomically(path, data)
     except OSError as error:

@@ -7,12 +7,26 @@ import pytest
 from hypothesis import settings
 
 from bendbook.measure.host import find_device, opencl_environment, this_machine
+from bendbook.toolchains.base import Unavailable
+from bendbook.toolchains.bend import installed_bends, version_of
+from bendbook.toolchains.c import OpenCL
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+
+def has_opencl_headers():
+    try:
+        return OpenCL()
+    except Unavailable:
+        return None
+
+
 PRESENT = {
     "opencl": lambda: find_device("opencl", "cpu"),
+    "opencl-headers": has_opencl_headers,
+    "no-gpu": lambda: not find_device("opencl", "gpu") and not find_device("cuda", "gpu"),
+    "bend": lambda: any(version_of(path).startswith("bend 2.") for path in installed_bends()),
     "two-cores": lambda: this_machine().cores >= 2,
 }
 

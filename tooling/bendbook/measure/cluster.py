@@ -57,7 +57,7 @@ def run_job(job: Job) -> Outcome:
 
 def measure_on_cluster(address: str, tasks: Iterable[Task], say: Callable[[str], None]) -> Harvest:
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise BookError(f"no Dask scheduler answers at {address} ({error})") from error
     with client:

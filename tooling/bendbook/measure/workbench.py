@@ -147,12 +147,9 @@ class Workbench:
         return Path(tempfile.mkdtemp(prefix="job-", dir=root)), wardens
 
     def _without_scratch(self, text: str) -> str:
-
-        return (
-            re.sub(re.escape(str(self._scratch[0])) + r"/job-\w+/(?:code/)?", "", text)
-            if self._scratch
-            else text
-        )
+        if self._scratch is None:
+            return text
+        return re.sub(re.escape(str(self._scratch[0])) + r"/job-\w+/(?:code/)?", "", text)
 
     def _compile(self, job: Job, stop: threading.Event) -> Build:
         folder, wardens = self._new_folder()

@@ -96,7 +96,7 @@ def _case(
     text, trailer = languages.split_expectation(text)
     flags = tuple(map(fill, table.flags))
     files = languages.gather(code, language, source, text, flags)
-    runnable = languages.has_main(language, source, files)
+    runnable = bool(table.skip) or languages.has_main(language, source, files)
     if language == "c" and languages.uses_opencl(files):
         language = "opencl"
     bend = settings.options.bend if language == "bend" else "auto"

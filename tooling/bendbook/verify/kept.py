@@ -20,6 +20,8 @@ from bendbook.verify.results import Origin, Result
 
 FORMAT = 1
 
+_START_OF_ROW = re.compile(r"^[ \t]*(?:\[\[results\]\]|\{)", re.M)
+
 Samples = tuple[Annotated[float, Meta(ge=0, le=10**9)], ...]
 
 
@@ -137,7 +139,7 @@ def _cited(path: Path, name: str) -> list[Result]:
         )
     if "date" in document:
         document["date"] = str(document["date"])  # TOML has dates of its own
-    starts = [match.start() for match in re.finditer(r"^\s*\[\[results\]\]", text, re.M)]
+    starts = [match.start() for match in _START_OF_ROW.finditer(text)]
     start, results = 0, []
     try:
         citation = convert(document, _Citation)

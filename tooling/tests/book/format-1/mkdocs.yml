@@ -1,0 +1,4 @@
+site_name: Stored in format 1
+docs_dir: chapters
+plugins:
+  - bendbook

@@ -1,0 +1,113 @@
+"""Figures, how many samples they take, and the claims made on them."""
+
+import pytest
+from book_kit import c_program
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bendbook.measure.sampling import Sample, sample
+from bendbook.plan.jobs import Job, Limits, Program, Run, Tool
+from bendbook.toolchains.base import Evidence
+from bendbook.verify.figures import Figure, show_ratio, show_time
+
+SAMPLES = st.lists(st.floats(1e-4, 1e3), min_size=1, max_size=8)
+
+
+@pytest.fixture
+def rivals(book):
+    """Two programs whose `work` is the time that they report, so that no test depends on a clock."""
+    book.counting("fast", 'puts("work=0.1");')
+    book.counting("slow", 'puts("work=0.4");')
+    keys = 'expect = ""\nruns = 2\nmetrics = { work = "work=(.*)" }\n'
+    book.manifest(f'[fast]\nsource = "fast.c"\n{keys}[slow]\nsource = "slow.c"\n{keys}')
+    return book
+
+
+@pytest.mark.parametrize("bound", ["at_least=4.5", "at_most=3"])
+def test_a_false_claim_is_measured_again_fails_at_its_line_and_is_not_cached(rivals, bound):
+    rivals.chapter(
+        f'Prose.\n\nIt is {{{{ speedup("fast", against="slow", metric="work", {bound}) }}}} as fast.'
+    )
+    for _ in range(2):
+        rivals.build().fails("chapters/index.md:5: false claim", "found 4.00×")
+        assert rivals.runs() == ["fast"] * 6 + ["slow"] * 6
+
+
+def test_a_true_claim_passes_and_is_counted(rivals):
+    rivals.chapter(
+        'It is {{ speedup("fast", against="slow", metric="work", at_least=3, at_most=5) }} as fast.'
+    )
+    assert "1 claim checked" in rivals.build().ok().said
+    assert "It is 4.00× as fast." in rivals.page().words
+
+
+def test_a_claim_that_needs_more_cores_is_not_measured_here(rivals):
+    rivals.chapter('{{ speedup("fast", against="slow", metric="work", at_least=99, min_cores=9999) }}')
+    assert "1 figure not measured here" in rivals.build().ok().said
+    assert rivals.page().one(".bb-figure").text == "not measured here"
+
+
+@pytest.mark.parametrize(
+    ("bound", "code"), [("at_least=3.9", 0), ("at_least=4.1", 1), ("at_most=1.1", 0), ("at_most=0.9", 1)]
+)
+def test_a_claim_fails_only_when_the_whole_range_contradicts_it(book, bound, code):
+    results = '{example="w", lane="cpu:1", seconds=[2, 3, 4]}, {example="w", lane="cpu", seconds=[1, 1.5, 2]}'
+    book.write("book/measurements/m.toml", f'source = "a paper"\nresults = [{results}]')
+    book.chapter(f'{{{{ speedup("w", machine="m", {bound}) }}}}')
+    assert book.run("check").code == code
+
+
+@pytest.mark.parametrize(
+    ("directive", "message"),
+    [
+        ('speedup("a", over="cpu")', "compares a time with itself"),
+        ('time("a", net=true)', "needs a `floor`"),
+        ('time("a", "gpu")', "has no lane `gpu`"),
+        ('time("a", metric="kernel")', "has no metric `kernel`"),
+        ('time("a", at=3)', "it has no sweep"),
+    ],
+)
+def test_a_figure_that_cannot_exist_is_an_error(book, directive, message):
+    book.write("code/a.c", c_program(""))
+    book.manifest('[a]\nsource = "a.c"\nexpect = ""\nruns = 1')
+    book.chapter(f"{{{{ {directive} }}}}")
+    book.run("check").fails("chapters/index.md:3:", message)
+
+
+@pytest.mark.parametrize(
+    ("fake_clock", "runs"),
+    [
+        ([9.0, 5.0, 5.5, 6.0], 3),
+        ([9.0] + [0.01] * 40, 3),
+        ([9.0] + [0.01, 0.02] * 20, 30),
+        ([9.0] + [0.3, 0.4] * 9, 6),
+    ],
+)
+def test_the_cold_run_is_apart_and_short_noisy_runs_are_repeated(fake_clock, runs):
+    job = Job(Program(Tool("c"), "a.c", {}), Run(), "cpu", Limits(1, 1, 1), timed=True)
+    times = iter(fake_clock)
+    outcome = sample(job, lambda: Sample(next(times), b"1", Evidence(b"")), draft=False)
+    assert outcome.cold == 9.0 and list(outcome.seconds) == fake_clock[1 : runs + 1]
+
+
+@given(SAMPLES, SAMPLES)
+def test_the_range_of_a_ratio_or_a_net_time_holds_every_pair_of_samples(first, second):
+    ratio, net = Figure.of(first).over(Figure.of(second)), Figure.of(first).less(Figure.of(second))
+    for a in first:
+        for b in second:
+            assert ratio.low <= a / b <= ratio.high
+            assert net.low <= max(a - b, 0) <= net.high
+    assert ratio.low <= ratio.median <= ratio.high
+    assert not net.resolved or min(first) > max(second)
+
+
+@given(SAMPLES)
+def test_a_floors_own_net_time_is_below_resolution(samples):
+    assert show_time(Figure.of(samples).less(Figure.of(samples))) == "below resolution"
+
+
+def test_digits_follow_the_spread():
+    assert show_time(Figure(1.2345, 1.23, 1.24)) == "1.23 s"
+    assert show_time(Figure(1.2345, 1.0, 1.5)) == "1.2 s"
+    assert show_time(Figure(0.09996, 0.0999, 0.1)) == "100 ms"
+    assert show_ratio(Figure(123.4, 100, 150)) == "120×"

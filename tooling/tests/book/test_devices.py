@@ -1,0 +1,143 @@
+"""The lanes `gpu` and `gpu-on-cpu`, with real compilers and a real OpenCL driver."""
+
+import os
+import re
+
+import pytest
+from book_kit import POW2, POW2_ON_DEVICE, c_program, rows
+
+OPENCL = """\
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <stdio.h>
+
+int main(void) {
+  const char *source = "kernel void answer(global int *out) { *out = 42; }";
+  cl_platform_id platforms[8];
+  cl_device_id device = NULL;
+  cl_uint count = 0;
+  clGetPlatformIDs(8, platforms, &count);
+  while (count-- && clGetDeviceIDs(platforms[count], CL_DEVICE_TYPE_GPU, 1, &device, NULL)) {}
+  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+  cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+  clBuildProgram(program, 1, &device, "", NULL, NULL);
+  cl_kernel kernel = clCreateKernel(program, "answer", NULL);
+  cl_mem out = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof(int), NULL, NULL);
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  size_t one = 1;
+  int answer = 0;
+  clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+  clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof answer, &answer, 0, NULL, NULL);
+  printf("%d\\n", answer);
+}
+"""
+CUDA = """\
+#include <stdio.h>
+__global__ void nothing() {}
+int main() { nothing<<<1, 1>>>(); cudaDeviceSynchronize(); puts("done"); }
+"""
+
+
+@pytest.mark.needs("opencl", "no-gpu")
+def test_a_bang_runs_on_the_cpu_device_and_is_labelled_as_one(book):
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.write("code/floor.bend", POW2_ON_DEVICE.replace("10n", "0n"))
+    book.manifest('[p]\nsource = "p.bend"\nfloor = "floor.bend"\nruns = 2')
+    book.chapter('{{ timings("p", "floor.bend", net=true) }}\n\nIt {{ availability("p", "gpu") }}.')
+    page = book.published()
+    results = book.results()
+    device, gpu = results["p", "gpu-on-cpu"], results["p", "gpu"]
+    assert (device["status"], device["checksum"]) == ("measured", "1024") and device["launches"] >= 1
+    assert gpu["status"] == "unavailable" and "seconds" not in gpu
+    table = rows(page.one("table"))
+    assert [heading.removesuffix(" range") for heading in table[0][1:4]] == [
+        "Wall time",
+        "Entry cost",
+        "Work",
+    ]
+    assert table[4][0] == "gpu-on-cpu OpenCL on the CPU"
+    assert table[5] == ["gpu", "unavailable: OpenCL finds no GPU on this machine"]
+    assert [row[3] for row in table[7:10]] == ["below resolution"] * 3
+    assert "It did not run here: OpenCL finds no GPU" in page.words
+    book.configure(require=["gpu-on-cpu"])
+    book.run("check").ok()
+    book.configure(require=["gpu"])
+    book.build().fails("chapters/index.md:3: `require` lists gpu, but `p` cannot use it")
+
+
+@pytest.mark.needs("opencl")
+def test_a_bang_that_is_never_reached_fails_its_lane(book):
+    guarded = (
+        "def run(go: Bool) -> U32:\n  match go:\n    case True{}: pow2!(3n)\n    case False{}: 8\n\ndef main"
+    )
+    book.write("code/p.bend", POW2.replace("pow2(10n)", "run(False{})").replace("def main", guarded))
+    book.manifest('[p]\nsource = "p.bend"\nexpect = 8\nlanes = ["gpu-on-cpu"]')
+    book.run("check").fails("`p` on gpu-on-cpu launched no kernel")
+
+
+@pytest.mark.needs("opencl")
+def test_a_bang_that_needs_the_heap_is_unavailable_and_says_why(book):
+    source = "import Base\n\ndef size(n: Nat) -> Nat:\n  List.length(&2, Nat, List.range(n))\n\n"
+    book.write("code/p.bend", source + "def main() -> Nat:\n  size!(5n)\n#|5n\n")
+    book.manifest('[p]\nsource = "p.bend"\nlanes = ["cpu", "gpu-on-cpu"]')
+    book.run("check").ok()
+    device = book.results()["p", "gpu-on-cpu"]
+    assert device["status"] == "unavailable" and "heap" in device["reason"]
+
+
+def test_without_a_driver_the_device_lanes_are_unavailable(book, tmp_path):
+    book.write("code/p.bend", POW2_ON_DEVICE + "#|1024\n")
+    book.write("code/k.c", OPENCL)
+    book.chapter('{{ quote("k.c") }}\n\n{{ time("p.bend", "gpu-on-cpu") }}')
+    (tmp_path / "vendors").mkdir()
+    env = os.environ | {"OCL_ICD_VENDORS": str(tmp_path / "vendors")}
+    assert "1 figure not measured here" in book.spawn("mkdocs", "build", env=env).ok().said
+    assert "not verified here" in book.page().one(".bb-badge").text
+    assert book.page().one(".bb-figure").text == "not measured here"
+    said = book.spawn("bendbook", "doctor", env=env).ok().said
+    assert "✗ gpu-on-cpu" in said and "pocl" in said and "✓ bend" in said
+
+
+@pytest.mark.needs("opencl", "opencl-headers")
+def test_c_with_opencl_gets_the_device_of_its_lane_and_must_launch(book):
+    book.write("code/k.c", OPENCL)
+    book.manifest('[k]\nsource = "k.c"\nexpect = 42\nlanes = ["gpu-on-cpu"]')
+    row = book.results()["k", "gpu-on-cpu"]
+    assert (row["status"], row["checksum"], row["launches"]) == ("verified", "42", 1)
+    book.write("code/k.c", re.sub(r"  clEnqueue.*\n", "", OPENCL).replace("answer = 0", "answer = 42"))
+    book.run("check").fails("launched no kernel")
+
+
+@pytest.mark.needs("nvcc", "no-gpu")
+def test_cuda_is_compiled_but_not_run_without_a_device(book):
+    book.write("code/k.cu", CUDA)
+    book.chapter('{{ quote("k.cu") }}')
+    badge = book.published().one(".bb-badge").text
+    assert re.match(r"not verified here \(compiled by nvcc [\d.]+\): the CUDA driver finds no GPU", badge)
+    book.edit("code/k.cu", "nothing<<<", "nothign<<<")
+    book.run("check").fails("chapters/index.md:3: `k.cu` on gpu does not compile with nvcc", "nothign")
+
+
+def test_more_threads_than_cores_is_unavailable_until_it_is_required(book):
+    book.write("code/p.bend", POW2 + "#|1024\n")
+    book.manifest('[p]\nsource = "p.bend"\nthreads = [1, 4096]')
+    assert "it needs 4096 cores" in book.results()["p", "cpu:4096"]["reason"]
+    book.run("check").ok()
+    book.configure(require=["cpu:4096"])
+    book.run("check").fails("`require` lists cpu:4096")
+
+
+def test_requiring_a_lane_that_no_example_has_fails(book):
+    book.write("code/a.c", c_program(""))
+    book.manifest('[a]\nsource = "a.c"\nexpect = ""')
+    book.configure(require=["gpu"])
+    book.run("check").fails("mkdocs.yml:", "no example has that lane")
+
+
+def test_a_bend_programs_arguments_are_not_taken_for_runtime_options(book):
+    body = "do IO<Unit>:\n    all : List<String> <- IO.args()\n"
+    body += "    IO.print(List.show(~&1, ~String, ~(s => s), all))"
+    book.write("code/p.bend", f"import Base\n\ndef main() -> IO(Unit):\n  {body}\n")
+    book.manifest('[p]\nsource = "p.bend"\nargs = ["+RTS", "a b"]\nexpect = "[./program, +RTS, a b]"')
+    book.run("check").ok()

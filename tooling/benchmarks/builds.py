@@ -1,0 +1,217 @@
+"""bendbook's builds beside its peers', in one run. `docs/benchmarks.md` gives the method.
+
+Usage: builds.py [CASE…]. It exits 1 if a target is missed.
+"""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from builds_books import Flavour, long_program, spinning, write_book
+
+from bendbook.measure.host import this_machine
+
+ROUNDS = 9
+SLOW_ROUNDS = 3
+
+
+@dataclass
+class Finding:
+    case: str
+    value: float
+    most: float
+    unit: str
+    basis: str
+
+    def __str__(self) -> str:
+        verdict = "met" if self.value <= self.most else "MISSED"
+        return f"{self.case:<34}{self.value:6.2f} {self.unit:<18}≤ {self.most:<5g}{verdict:<7}{self.basis}"
+
+
+def tool(book: Path, *args: str) -> tuple[float, float]:
+    """The seconds and the peak MiB of one command."""
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen([sys.executable, "-m", *args], cwd=book, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            log.seek(0)
+            sys.exit(f"{' '.join(args)} failed in {book.name}:\n{log.read().decode()}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def build(book: Path) -> float:
+    return tool(book, "mkdocs", "build")[0]
+
+
+def alternate(rounds: int, *trials: Callable[[], float]) -> list[float]:
+    """The median of each trial. They take turns, so that a slow minute is shared among them."""
+    return [median(times) for times in zip(*([run() for run in trials] for _ in range(rounds)), strict=True)]
+
+
+def programs_run(book: Path) -> int:
+    return sum(not row["cached"] for row in json.loads((book / "site/bendbook.json").read_text())["results"])
+
+
+def append(path: Path, text: str) -> None:
+    path.write_text(path.read_text() + text)
+
+
+def spinning_book(root: Path, flavour: Flavour, chapters: int) -> Path:
+    programs = [[spinning(2 * n, 0.1), spinning(2 * n + 1, 0.1)] for n in range(chapters)]
+    book = write_book(root / f"{flavour}-{chapters}", flavour, programs)
+    if flavour == "bendbook":
+        tool(book, "bendbook", "accept")
+    build(book)
+    return book
+
+
+def small(root: Path) -> Iterator[Finding]:
+    ours, peer, floor = (spinning_book(root, name, 20) for name in ("bendbook", "exec", "floor"))
+    if "program 39" not in (peer / "site/c019/index.html").read_text():
+        sys.exit("markdown-exec did not run the programs")
+
+    def after(change: Callable[[], None], expected_runs: int) -> Callable[[], float]:
+        def trial() -> float:
+            change()
+            seconds = build(ours)
+            if programs_run(ours) != expected_runs:
+                sys.exit(f"{programs_run(ours)} programs ran, where {expected_runs} should have")
+            return seconds
+
+        return trial
+
+    def versus(mine: float, theirs: float) -> str:
+        return f"{mine:.2f} s against {theirs:.2f} s"
+
+    cold, executed = alternate(
+        SLOW_ROUNDS, after(lambda: shutil.rmtree(ours / ".cache"), 40), lambda: build(peer)
+    )
+    yield Finding("cold", cold / executed, 0.75, "of markdown-exec", versus(cold, executed))
+    least, same, prose, source = alternate(
+        ROUNDS,
+        lambda: build(floor),
+        after(lambda: None, 0),
+        after(lambda: append(ours / "docs/c007.md", "\nMore prose.\n"), 0),
+        after(lambda: append(ours / "code/p7-0.c", "// edited\n"), 1),
+    )
+    yield Finding("nothing changed", same / least, 1.15, "of the floor", versus(same, least))
+    yield Finding("a prose edit", prose / least, 1.15, "of the floor", versus(prose, least))
+    yield Finding("one source edited, one rerun", source / least, 1.5, "of the floor", versus(source, least))
+
+
+def large(root: Path) -> Iterator[Finding]:
+    books = [spinning_book(root, "bendbook", chapters) for chapters in (20, 200)]
+    few, many = alternate(SLOW_ROUNDS, lambda: build(books[0]), lambda: build(books[1]))
+    yield Finding("200 chapters, warm", many / few, 11, "of 20 chapters", f"{many:.2f} s against {few:.2f} s")
+    few, many = (tool(book, "mkdocs", "build")[1] for book in books)
+    yield Finding(
+        "200 chapters, memory", many / few, 10, "of 20 chapters", f"{many:.0f} against {few:.0f} MiB"
+    )
+
+
+def wait_to_see(url: str, text: str, without: str = "measuring…") -> None:
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 300
+    while time.monotonic() < deadline:
+        with suppress(OSError), opener.open(url) as response:
+            page = response.read().decode()
+            if text in page and without not in page:
+                return
+        time.sleep(0.02)
+    sys.exit(f"{url} never showed {text!r}")
+
+
+@contextmanager
+def served(book: Path) -> Iterator[Callable[[], float]]:
+    """Gives a trial: the time from saving a prose edit to getting the page that shows it."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+
+    def trial() -> float:
+        time.sleep(0.3)
+        mark = f"Edit {time.time_ns()}."
+        start = time.perf_counter()
+        append(book / "docs/c050.md", f"\n{mark}\n")
+        wait_to_see(f"http://{address}/c050/", mark)
+        return time.perf_counter() - start
+
+    args = [sys.executable, "-m", "mkdocs", "serve", "--dev-addr", address]
+    with subprocess.Popen(args, cwd=book, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_to_see(f"http://{address}/c050/", "Chapter 50")
+            time.sleep(1)  # its watcher starts after its first answer
+            yield trial
+        finally:
+            server.terminate()
+
+
+def serve(root: Path) -> Iterator[Finding]:
+    chapters = [[long_program(n)] for n in range(100)]
+    ours, plain = (write_book(root / name, name, chapters) for name in ("bendbook", "floor"))
+    tool(ours, "bendbook", "accept")
+    with served(ours) as our_trial, served(plain) as plain_trial:
+        mine, theirs = alternate(5, our_trial, plain_trial)
+    basis = f"{mine:.2f} s against {theirs:.2f} s"
+    yield Finding("serve, prose edit to new page", mine / theirs, 0.5, "of plain Material", basis)
+
+
+def clock(root: Path) -> Iterator[Finding]:
+    if not shutil.which("hyperfine"):
+        sys.exit("the case `clock` needs hyperfine")
+    for seconds in (0.005, 0.5):
+        book = write_book(root / str(seconds), "bendbook", [[spinning(0, seconds, "CLOCK_MONOTONIC")]])
+        append(book / "docs/index.md", '\n{{ time("p0-0.c") }}\n')
+        tool(book, "bendbook", "accept")
+        subprocess.run(["cc", "-O2", "code/p0-0.c", "-o", "bin/p"], cwd=book, check=True)
+
+        def reported(book: Path = book) -> float:
+            shutil.rmtree(book / ".cache")
+            build(book)
+            return float(
+                median(json.loads((book / "site/bendbook.json").read_text())["results"][0]["seconds"])
+            )
+
+        def hyperfine(book: Path = book) -> float:
+            args = ["hyperfine", "-N", "--warmup", "1", "--export-json", "times.json", "bin/p"]
+            subprocess.run(args, cwd=book, check=True, capture_output=True)
+            return float(json.loads((book / "times.json").read_text())["results"][0]["median"])
+
+        mine, theirs = (1000 * value for value in alternate(SLOW_ROUNDS, reported, hyperfine))
+        most, basis = round(max(0.5, 0.02 * theirs), 1), f"{mine:.2f} ms against {theirs:.2f} ms"
+        yield Finding(
+            f"median of a {seconds * 1000:g} ms run", abs(mine - theirs), most, "ms from hyperfine", basis
+        )
+
+
+CASES = {"small": small, "large": large, "serve": serve, "clock": clock}
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - CASES.keys():
+        sys.exit(f"unknown case {unknown.pop()}; the cases are {', '.join(CASES)}")
+    print(f"Builds on {this_machine()}")
+    missed = False
+    for name in names or CASES:
+        with tempfile.TemporaryDirectory(prefix="bendbook-bench-") as folder:
+            for finding in CASES[name](Path(folder)):
+                print(finding, flush=True)
+                missed |= finding.value > finding.most
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,73 @@
+"""The same generated book three times: for bendbook, for markdown-exec, and with snippets alone."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+Flavour = Literal["bendbook", "exec", "floor"]
+
+PROSE = "A paragraph about the program that follows, long enough to be worth indexing for search. " * 4
+
+_PLUGINS = {"bendbook": ["search", "bendbook"], "exec": ["search", "markdown-exec"], "floor": ["search"]}
+
+
+def spinning(number: int, seconds: float, clock: str = "CLOCK_PROCESS_CPUTIME_ID") -> str:
+    """A C program that keeps one core busy for that long."""
+    return f"""\
+#include <stdio.h>
+#include <time.h>
+
+static double now(void) {{
+    struct timespec time;
+    clock_gettime({clock}, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}}
+
+int main(void) {{
+    double end = now() + {seconds};
+    while (now() < end) {{}}
+    printf("program %d\\n", {number});
+    return 0;
+}}
+"""
+
+
+def long_program(number: int, functions: int = 40) -> str:
+    """A C program of five lines a function, which ends at once."""
+    steps = "".join(
+        f"static unsigned step_{n}(unsigned x) {{\n"
+        f"    /* Round {n} of program {number}. */\n"
+        f"    for (int i = 0; i < {n + 3}; i++) x = (x ^ (x >> {n % 13 + 1})) * {2 * (n + number) + 1}u;\n"
+        f"    return {f'step_{n - 1}(x)' if n else 'x'};\n}}\n"
+        for n in range(functions)
+    )
+    return f'#include <stdio.h>\n{steps}int main(void) {{ printf("%u\\n", step_{functions - 1}(1)); }}\n'
+
+
+def write_book(root: Path, flavour: Flavour, chapters: list[list[str]]) -> Path:
+    """Each chapter quotes its programs, with their output where the flavour can give it."""
+    config = {
+        "site_name": "Benchmark",
+        "theme": {"name": "material", "font": False},
+        "plugins": _PLUGINS[flavour],
+        "markdown_extensions": ["pymdownx.highlight", "pymdownx.superfences", "pymdownx.snippets"],
+    }
+    for folder in ("docs", "code", "bin"):
+        (root / folder).mkdir(parents=True)
+    (root / "mkdocs.yml").write_text(json.dumps(config))
+    for index, programs in enumerate(chapters):
+        parts = [f"# Chapter {index}"]
+        for position, program in enumerate(programs):
+            name = f"p{index}-{position}"
+            (root / f"code/{name}.c").write_text(program)
+            parts += [f"## Program {position}", PROSE, _example(flavour, name, program.count("\n"))]
+        (root / "docs" / (f"c{index:03}.md" if index else "index.md")).write_text("\n\n".join(parts) + "\n")
+    return root
+
+
+def _example(flavour: Flavour, name: str, lines: int) -> str:
+    if flavour == "bendbook":
+        return f'{{{{ quote("{name}.c", lines="1-{lines}") }}}}\n\n{{{{ output("{name}.c") }}}}'
+    quote = f'```c\n--8<-- "code/{name}.c:1:{lines}"\n```'
+    run = f'```bash exec="on" result="text"\ncc -O2 code/{name}.c -o bin/{name} && bin/{name}\n```'
+    return quote if flavour == "floor" else f"{quote}\n\n{run}"

@@ -26,6 +26,18 @@ markdown_extensions:
   - admonition
   - attr_list
 
+nav:
+  - index.md
+  - basics.md
+  - parallel.md
+  - gpu.md
+  - queens.md
+  - mandelbrot.md
+  - density.md
+  - calls.md
+  - loops.md
+  - checks.md
+
 validation:
   anchors: warn
 
@@ -33,3 +45,10 @@ plugins:
   - search
   - bendbook:
       bend: !ENV [BENDBOOK_BEND, auto]
+      toolchains:
+        ptx:  # compiles a kernel, and reads what the compiler made of it
+          suffixes: [.cuh]
+          build: [nvcc, -O2, -x, cu, -ptx, "{source}", -o, "{binary}"]
+          run: [python3, loops.py, "{binary}"]
+          version: [nvcc, --version]
+          optional: true

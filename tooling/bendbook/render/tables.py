@@ -62,10 +62,10 @@ class InlineView(Struct, frozen=True):
         return self.text + (f" ({', '.join(self.marks)})" if self.marks else "")
 
 
-def time_cell(reading: Reading) -> Cell:
+def time_cell(reading: Reading, *, published: bool = True) -> Cell:
     if reading.figure is None:
         return Cell(MEASURING if reading.pending else "—")
-    exact = all(result.status == "cited" for result in reading.results)
+    exact = published and all(result.status == "cited" for result in reading.results)
     spread = figures.show_time_range(reading.figure, exact=exact) if reading.figure.resolved else ""
     return Cell(figures.show_time(reading.figure, exact=exact), spread)
 
@@ -170,7 +170,7 @@ def inline_figure(directive: Time, reading: Reading) -> InlineView:
     if isinstance(directive, Speedup):
         cell = Cell(figures.show_ratio(reading.figure), ratio_cell(reading).spread)
     else:
-        cell = time_cell(reading)
+        cell = time_cell(reading, published=directive.per == 1)
     origin = reading.results[0].origin
     source = ("cited",) if origin.citation else (f"on {origin.name}",) if origin.name else ()
     title = (f"Range {cell.spread}. " if cell.spread else "") + badges.provenance(reading.results)

@@ -85,6 +85,7 @@ class Time(Timed, frozen=True):
 
     example: str
     lane: str = "cpu"
+    per: Annotated[float, Meta(gt=0)] = 1  # steps or elements, to give the time of one
 
     def names(self) -> tuple[str, ...]:
         return (self.example,)
@@ -118,8 +119,9 @@ class Speedup(Time, frozen=True):
         return Time(
             self.against or self.example,
             self.over or (self.lane if differs else "cpu:1"),
+            self.per,
             machine=self.machine,
-            net=self.net,
+            net=self.net and not self.over_metric,
             metric=self.over_metric or self.metric,
             at=own_point if self.over_at is None else self.over_at,
         )

@@ -42,7 +42,8 @@ class Custom(Toolchain):
             raise Failed(
                 f"cannot be built: the `version` command of toolchain `{name}` failed", answer.encode()
             )
-        self.label = answer.partition("\n")[0][:80] or name
+        numbered = re.search(r"^.*\d\.\d.*$", answer, re.M)
+        self.label = (numbered[0] if numbered else answer.partition("\n")[0])[:80] or name
         self.version = answer or "\n".join(stamps)
 
     def build(self, program: Program, site: Site) -> Build:

@@ -27,6 +27,9 @@ class Figure(Struct, frozen=True):
         resolved = low > 0 and median >= RESOLUTION_SECONDS
         return Figure(max(median, 0), max(low, 0), max(self.high - floor.low, 0), resolved)
 
+    def per(self, steps: float) -> "Figure":
+        return Figure(self.median / steps, self.low / steps, self.high / steps, self.resolved)
+
     def over(self, other: "Figure") -> "Figure":
         def divide(a: float, b: float, otherwise: float) -> float:
             return a / b if b else otherwise
@@ -52,7 +55,8 @@ def _honest(figure: Figure) -> int:
 
 
 def _unit(seconds: float) -> tuple[str, float]:
-    return ("s", 1) if seconds >= 0.995 else ("ms", 1e3) if seconds >= 1e-4 or not seconds else ("µs", 1e6)
+    units = [(0.995, "s", 1.0), (1e-4, "ms", 1e3), (0.995e-6, "µs", 1e6), (0, "ns", 1e9)]
+    return next((unit, scale) for least, unit, scale in units if (seconds or 1e-3) >= least)
 
 
 def show_time(figure: Figure, *, exact: bool = False) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bendbook import lanes
 from bendbook.plan.examples import point_label
@@ -88,10 +89,12 @@ class Ledger:
         if wall.figure is None:
             return wall
         if view.metric:
-            if view.metric not in result.metrics:
-                known = suggest(view.metric, result.metrics)
+            metrics = {"wall": result.seconds} | ({"cold": (result.cold,)} if result.cold else {})
+            metrics |= result.metrics
+            if view.metric not in metrics:
+                known = suggest(view.metric, metrics)
                 raise BookError(f"`{result.example}` has no metric `{view.metric}`{known}")
-            return Reading(Figure.of(result.metrics[view.metric]), (result,))
+            return Reading(Figure.of(metrics[view.metric]), (result,))
         if not view.net:
             return wall
         if (floor := self.floor_of(result)) is None:
@@ -101,7 +104,8 @@ class Ledger:
 
     def time(self, directive: Time) -> Reading:
         result = self.at_one_point(directive.example, directive.machine, directive.at, directive.lane)[0]
-        return self.reading(result, directive)
+        reading = self.reading(result, directive)
+        return replace(reading, figure=reading.figure and reading.figure.per(directive.per))
 
     def speedup(self, directive: Speedup) -> Reading:
         reading = ratio(self.time(directive.baseline), self.time(directive))

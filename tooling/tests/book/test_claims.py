@@ -41,6 +41,16 @@ def test_a_true_claim_passes_and_is_counted(rivals):
     assert "It is 4.00× as fast." in rivals.page().words
 
 
+def test_the_time_of_one_step_the_cold_run_and_the_wall_time_can_be_named(rivals):
+    rivals.chapter("""
+        {{ time("fast", metric="work", per=2 ** 20) }} {{ time("fast", metric="cold") }}
+        {{ time("fast", metric="wall") }} {{ time("fast") }}
+    """)
+    step, cold, wall, plain = (figure.text for figure in rivals.published().all(".bb-figure"))
+    assert step == "95.4 ns" and wall == plain
+    assert cold == show_time(Figure.of([rivals.results()["fast", "cpu"]["cold"]]))
+
+
 def test_a_claim_that_needs_more_cores_is_not_measured_here(rivals):
     rivals.chapter('{{ speedup("fast", against="slow", metric="work", at_least=99, min_cores=9999) }}')
     assert "1 figure not measured here" in rivals.build().ok().said

@@ -117,6 +117,8 @@ def test_cited_figures_are_shown_as_cited_with_their_own_digits(book):
     assert {row["status"] for row in kept_rows(book).values()} == {"cited"}
     book.edit("chapters/index.md", "at_least=40", "at_least=41")
     book.run("check").fails("chapters/index.md:6: false claim", "at least 41×", "found 40.2×")
+    book.chapter('{{ speedup("work", "gpu", "cpu:1", machine="paper", net=true, over_metric="wall") }}')
+    assert book.published().one(".bb-figure").text == "122×"
     book.run("record", "paper").fails("holds cited figures")
 
 

@@ -226,11 +226,11 @@ class TermParser:
     # parenthesised = "(" (term ",")* body [":" term] ")"
     def parenthesised(self, start: int) -> Term:
         scanner = self.scanner
-        items = [self.block()]
-        while not isinstance(items[-1], syntax.Block) and scanner.take(","):
-            items.append(self.block())
+        items = [self.body(None)]
+        while not isinstance(items[-1], syntax.Let | syntax.Match) and scanner.take(","):
+            items.append(self.body(None))
             self.limit_chain(items)
-        result = items.pop()
+        result = as_term(items.pop())
         if scanner.take(":"):
             result = syntax.Namespaced(result.span, result, self.type_after_colon())
         scanner.expect(")")
@@ -263,9 +263,8 @@ class TermParser:
     def do_block(self, start: int) -> Term:
         scanner = self.scanner
         name = scanner.name()
-        if scanner.at("("):
+        if not scanner.take("<"):
             raise scanner.error(f"'<' (a do block is written do {name.text}<...>:)")
-        scanner.expect("<")
         arguments = self.terms_until(">")
         monad = syntax.Family(scanner.span_from(start), name.text, arguments)
         scanner.expect(":")
@@ -307,8 +306,7 @@ class TermParser:
 
     def block(self) -> Term:
         """A body inside a term."""
-        body = self.body(None)
-        return syntax.Block(body.span, body) if isinstance(body, syntax.Let | syntax.Match) else body
+        return as_term(self.body(None))
 
     # body = let* (match | term)
     def body(self, case_column: int | None) -> Term:
@@ -411,6 +409,10 @@ class TermParser:
             terms.append(self.term())
             self.limit_chain(terms)
         return terms
+
+
+def as_term(body: Term) -> Term:
+    return syntax.Block(body.span, body) if isinstance(body, syntax.Let | syntax.Match) else body
 
 
 def is_binder(term: Term) -> bool:

@@ -1,0 +1,173 @@
+"""`!` calls on an OpenCL device, and what happens where they cannot run on one."""
+
+import re
+import sys
+
+import pytest
+from bendlet_harness import (
+    ON_DEVICE,
+    PROGRAMS,
+    Outcome,
+    build,
+    build_text,
+    compile_c,
+    emit,
+    expectation,
+    launches,
+    rts,
+    run,
+    write,
+)
+
+SIZED = """
+def triangle(n: Nat) -> Nat:
+  match n:
+    case 0n: 0n
+    case 1n++p: (triangle(p) + n : Nat)
+
+def leaves(+depth: Nat, +n: Nat) -> Nat:
+  match depth:
+    case 0n: triangle(n)
+    case 1n+below:
+      a b = leaves(below, n) leaves(below, n)
+      (a + b : Nat)
+
+def task(name: String, +n: Nat) -> Nat:
+  match name:
+    case "deep": leaves!(3n, n)
+    case "wide": leaves!(n, 1n)
+    case "square": Nat.mul!(n, n)
+    case "from-threads":
+      a b c = leaves!(4n, n) leaves!(5n, n) leaves!(6n, n)
+      (a + b + c : Nat)
+    case _: n
+
+def start(arguments: List<String>) -> IO(Unit):
+  match arguments:
+    case [_, name, size]: IO.print(Nat.show(task(name, Maybe.default(&2, Nat, Nat.read(size), 0n))))
+    case _: IO.die(Unit, 2, "expected a task and a size")
+
+def main() -> IO(Unit):
+  IO.bind(List<String>, Unit, IO.args(), start)
+"""
+OVERFLOW = (
+    "bend: device stack overflow: a recursion needs more than 1024 words (+RTS --gpu-stack sets this)\n"
+)
+NO_LAUNCH = "bend: gpu-report launches=0 kind=none device=none\n"
+
+
+@pytest.fixture(scope="module")
+def sized(tmp_path_factory):
+    return build_text(tmp_path_factory.mktemp("sized"), SIZED)
+
+
+@pytest.mark.needs("opencl")
+def test_scalars_records_and_every_shape_of_recursion_work(tmp_path):
+    source = PROGRAMS / "flat.bend"
+    outcome = run(build(source, tmp_path), *ON_DEVICE)
+    assert (outcome.status, outcome.stdout) == (0, expectation(source))
+    assert launches(outcome) >= source.read_text().count("!(")
+
+
+@pytest.mark.needs("opencl")
+@pytest.mark.parametrize(("depth", "expected"), [(0, 1), (1, 3), (5, 11), (14, 29), (20, 29)])
+def test_each_level_of_forks_is_one_launch_down_and_one_up_until_it_is_wide(sized, depth, expected):
+    outcome = run(sized, "wide", depth, *ON_DEVICE)
+    assert (outcome.stdout, launches(outcome)) == (f"{2**depth}\n", expected)
+
+
+@pytest.mark.needs("opencl")
+def test_a_bang_that_is_not_reached_launches_nothing(sized):
+    outcome = run(sized, "neither", 4, *ON_DEVICE)
+    assert (outcome.stdout, launches(outcome)) == ("4\n", 0)
+
+
+@pytest.mark.needs("opencl")
+def test_several_threads_may_use_the_device(sized):
+    outcome = run(sized, "from-threads", 10, *ON_DEVICE, *rts("--threads", 3))
+    assert (outcome.stdout, launches(outcome)) == (f"{55 * (16 + 32 + 64)}\n", 9 + 11 + 13)
+
+
+@pytest.mark.needs("opencl")
+def test_overflowing_the_stack_is_an_error_and_never_a_wrong_value(sized):
+    statuses = []
+    for n in [*range(336, 346), 100_000]:  # a call keeps 3 words, and the stack has 1024
+        outcome = run(sized, "deep", n, *rts("--gpu", "cpu-device"))
+        assert outcome in (Outcome(0, f"{4 * n * (n + 1)}\n", ""), Outcome(1, "", OVERFLOW))
+        statuses.append(outcome.status)
+    assert statuses == sorted(statuses)
+    assert (statuses[0], statuses[-2]) == (0, 1)
+
+
+@pytest.mark.needs("opencl")
+def test_a_larger_stack_can_be_asked_for(sized):
+    outcome = run(sized, "deep", 2000, *rts("--gpu", "cpu-device", "--gpu-stack", 8192))
+    assert outcome == Outcome(0, f"{4 * 2000 * 2001}\n", "")
+
+
+@pytest.mark.needs("opencl")
+def test_a_nat_overflow_on_the_device_is_fatal(sized):
+    outcome = run(sized, "square", 2**24, *rts("--gpu", "cpu-device"))
+    assert outcome == Outcome(1, "", "bend: a Nat past the largest immediate 2^48-1\n")
+
+
+@pytest.mark.parametrize("options", [[], ["--gpu", "off"], ["--gpu", "on", "--gpu", "off"]])
+def test_the_threads_do_the_work_unless_a_device_is_asked_for(sized, options):
+    assert run(sized, "wide", 4, *rts(*options, "--gpu-report")) == Outcome(0, "16\n", NO_LAUNCH)
+
+
+@pytest.mark.needs("opencl", "no-gpu")
+@pytest.mark.parametrize("value", ["on", "4GB"])
+def test_gpu_on_does_not_take_a_cpu_device(sized, value):
+    outcome = run(sized, "wide", 4, *rts("--gpu", value, "--gpu-report"))
+    assert outcome == Outcome(1, "", "bend: --gpu on, but this binary found no GPU device\n" + NO_LAUNCH)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs an OpenCL loader that reads OCL_ICD_VENDORS")
+@pytest.mark.parametrize("value", ["on", "cpu-device"])
+def test_without_a_driver_only_the_device_is_refused(sized, value, tmp_path):
+    no_driver = {"OCL_ICD_VENDORS": str(tmp_path)}
+    assert run(sized, "wide", 4, env=no_driver) == Outcome(0, "16\n", "")
+    outcome = run(sized, "wide", 4, *rts("--gpu", value), env=no_driver)
+    assert (outcome.status, outcome.stdout) == (1, "")
+    assert re.fullmatch(
+        rf"bend: --gpu {value}, but this binary found no .* \(.* installed\)\n", outcome.stderr
+    )
+
+
+def test_without_the_library_only_the_device_is_refused(tmp_path):
+    c_file = emit(write(tmp_path, "def main() -> U32: U32.inc!(1)"), tmp_path)
+    assert "CL/" not in c_file.read_text()
+    c_file.write_text(c_file.read_text().replace("libOpenCL.so.1", "libAbsent.so.1"))
+    binary = compile_c(c_file, "-O0")
+    assert run(binary) == Outcome(0, "2\n", "")
+    message = "bend: --gpu on, but this binary found no GPU device (libAbsent.so.1 is not installed)\n"
+    assert run(binary, *rts("--gpu", "on")) == Outcome(1, "", message)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("List.length(&2, Nat, List.range(n))", "f!(..) needs the heap, for List<&2, Nat> in f"),
+        ("_ = [0 : U32^n]; n", "f!(..) needs the heap, for Array<U32> in f"),
+        ("g = Nat.add(n); g(0n)", "f!(..) needs the heap, for @_:Nat -> Nat in f"),
+    ],
+)
+def test_a_bang_that_needs_the_heap_says_so_and_runs_on_the_threads(body, reason, tmp_path):
+    c_file = emit(write(tmp_path, f"def f(+n: Nat) -> Nat: {body}\ndef main() -> Nat: f!(3n)"), tmp_path)
+    assert f'\n#define BANGS 1\n#define BEND_NO_DEVICE "{reason}"\n' in c_file.read_text()
+    binary = compile_c(c_file, "-O0")
+    assert run(binary) == Outcome(0, "3n\n", "")
+    for value in ("on", "cpu-device"):
+        assert run(binary, *rts("--gpu", value)) == Outcome(
+            3, "", f"bend: unsupported on the device: {reason}\n"
+        )
+
+
+@pytest.mark.parametrize(("body", "bangs"), [("f(1)", 0), ("f!(1)", 1), ("f!(f!(1))", 2)])
+def test_the_c_counts_the_bangs_that_main_can_reach(body, bangs, tmp_path):
+    text = f"def f(x: U32) -> U32: x\ndef unused() -> U32: f!(0)\ndef main() -> U32: {body}"
+    c_text = emit(write(tmp_path, text), tmp_path).read_text()
+    assert re.findall(r"^#define BANGS (\d+)$", c_text, re.M) == [str(bangs)]
+    assert "#define BEND_NO_DEVICE" not in c_text
+    assert "BENDRTS" in c_text

@@ -1,0 +1,166 @@
+"""Holds bendlet to its targets. Each is a ratio of two figures from the same run; a miss exits 1.
+
+    python tooling/benchmarks/compiler.py [SECTION...]
+
+With no section named it runs them all, which takes about five minutes on two cores.
+"""
+
+import itertools
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import compiler_sources as sources
+from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, fastest
+from compiler_sources import WORKLOADS
+
+from bendbook.measure.host import find_device, this_machine
+from bendlet import toolchain
+
+REFERENCE_C = Path(__file__).with_name("reference-c")
+LONG_ROUNDS = 3  # for runs that take seconds
+SHORT_ROUNDS = 9
+CHECKED = "ALL PROOFS CHECK\nUse --verdict for mathematical validity."
+ON_DEVICE = ["+RTS", "--gpu", "cpu-device", "--gpu-report", "-RTS"]
+NO_DEVICE = "no OpenCL driver for the CPU"
+
+
+def on_threads(count: int) -> list[str]:
+    return ["+RTS", "--threads", str(count), "--gpu", "off", "-RTS"]
+
+
+def speed(workshop: Workshop, report: Report) -> None:
+    """Against plain C, and two threads against one"""
+    for name in ("mandelbrot", "queens", "nbody"):
+        workload = WORKLOADS[name]
+        binary = workshop.bend(name, workload.text())
+        commands = {
+            "C": [workshop.c(REFERENCE_C / f"{name}.c", "-DALL_ROUNDS"), "big"],
+            "one thread": [binary, *on_threads(1)],
+        }
+        if this_machine().cores >= 2:
+            commands["two threads"] = [binary, *on_threads(2)]
+        best = fastest({lane: Job(each, workload.checksum) for lane, each in commands.items()}, LONG_ROUNDS)
+        report.ratio(f"{name}, time on one thread / time of C", best["one thread"] / best["C"], at_most=1.15)
+        label = f"{name}, speed-up on two threads"
+        if "two threads" in best:
+            report.ratio(label, best["one thread"] / best["two threads"], at_least=1.8)
+        else:
+            report.not_measured(label, "one core")
+
+
+def launches(job: Job) -> int:
+    found = re.search(r"gpu-report launches=([1-9]\d*) kind=cpu", job.run().stderr)
+    if not found:
+        raise BenchmarkError(f"{' '.join(job.command)} launched no kernel")
+    return int(found[1])
+
+
+def checksums(workshop: Workshop, report: Report) -> None:
+    """Published checksums"""
+    for name, small in sources.SMALL_SIZES.items():
+        workload = WORKLOADS[name]
+        for call, checksum in (small, (workload.call, workload.checksum)):
+            binary = workshop.bend(name, workload.text(call))
+            Job([binary], checksum).run()
+            report.fact(f"{call} gives {checksum}")
+            if name != "nbody":
+                continue  # tree-bitonic needs the heap, which the device lacks
+            if find_device("opencl", "cpu"):
+                count = launches(Job([binary, *ON_DEVICE], checksum))
+                report.fact(f"{call} gives {checksum} on the device, in {count} launches")
+            else:
+                report.not_measured(f"{call} on the device", NO_DEVICE)
+
+
+def device(workshop: Workshop, report: Report) -> None:
+    """The kernel on an OpenCL CPU device, against the threads"""
+    label = "mandelbrot, net time on the device / net time on all cores"
+    if not find_device("opencl", "cpu"):
+        report.not_measured(label, NO_DEVICE)
+        return
+    jobs = {}
+    for name in ("mandelbrot", "floor"):
+        binary, checksum = workshop.bend(name, WORKLOADS[name].text()), WORKLOADS[name].checksum
+        jobs[f"{name} on all cores"] = Job([binary], checksum)
+        jobs[f"{name} on the device"] = Job([binary, *ON_DEVICE], checksum)
+        launches(jobs[f"{name} on the device"])  # the driver compiles the kernel in this first run
+    best = fastest(jobs, LONG_ROUNDS)
+    on_device, on_cores = (
+        best[f"mandelbrot on {lane}"] - best[f"floor on {lane}"] for lane in ("the device", "all cores")
+    )
+    report.ratio(label, on_device / on_cores, at_most=2)
+
+
+def forks(workshop: Workshop, report: Report) -> None:
+    """pow2 makes all its calls"""
+    jobs = {}
+    for depth in range(25, 29):
+        binary = workshop.bend(f"pow2-{depth}", WORKLOADS["pow2"].text(f"pow2!({depth}n)"))
+        jobs[f"depth {depth}"] = Job([binary, *on_threads(1)], str(2**depth))
+    best = fastest(jobs, SHORT_ROUNDS)
+    for shallow, deep in itertools.pairwise(best):
+        report.ratio(f"time at {deep} / at {shallow}", best[deep] / best[shallow], at_least=1.7, at_most=2.3)
+
+
+def memory(workshop: Workshop, report: Report) -> None:
+    """Building and dropping a list of a million elements"""
+    watcher = workshop.c(workshop.write("peak.c", sources.PEAK_MEMORY_C))
+    peaks = {}
+    for rounds in (1, 100):
+        binary = workshop.bend("lists", sources.list_rounds(rounds))
+        peaks[rounds] = int(Job([watcher, binary], str(rounds * sources.LIST_LENGTH)).run().stderr)
+        print(f"    {rounds} times: peak of {peaks[rounds]} {'bytes' if sys.platform == 'darwin' else 'KiB'}")
+    report.ratio("peak memory of 100 rounds / of one", peaks[100] / peaks[1], at_most=1.05)
+
+
+def compiling(workshop: Workshop, report: Report) -> None:
+    """The time that bendlet itself takes"""
+    hello = workshop.write("hello.bend", sources.HELLO)
+    c_file, binary = str(hello.with_suffix(".c")), str(hello.with_suffix(""))
+    Job([*BENDLET, str(hello), "-o", c_file]).run()
+    by_hand = [*toolchain.compiler_command(), "-O2", c_file, "-o", binary, "-pthread", *toolchain.LIBRARIES]
+    best = fastest(
+        {"cc -O2": Job(by_hand), "bendlet": Job([*BENDLET, str(hello), "-o", binary])}, SHORT_ROUNDS
+    )
+    Job([binary], "Hello, world!").run()
+    report.ratio(
+        "hello world, source to binary / cc -O2 on its C", best["bendlet"] / best["cc -O2"], at_most=3
+    )
+
+    for shape, generate in sources.LONG_SOURCES.items():
+        jobs = {}
+        for lines in (10, 2_500, 10_000):
+            source = workshop.write(f"long-{lines}.bend", generate(lines))
+            jobs[f"{lines} lines"] = Job([*BENDLET, str(source), "--check-only"], CHECKED)
+        start_up, short, long = fastest(jobs, SHORT_ROUNDS).values()
+        growth = (long - start_up) / (short - start_up) / 4  # 1 if linear, 4 if quadratic
+        report.ratio(f"checking {shape}, time a line at 10,000 lines / at 2,500", growth, at_most=1.5)
+
+
+SECTIONS = {each.__name__: each for each in (checksums, speed, device, forks, memory, compiling)}
+
+
+def main(names: list[str]) -> int:
+    if unknown := [name for name in names if name not in SECTIONS]:
+        print(f"no section {unknown[0]}: choose from {', '.join(SECTIONS)}", file=sys.stderr)
+        return 2
+    version = subprocess.check_output([*toolchain.compiler_command(), "--version"], text=True)
+    print(f"{this_machine()}\n{version.splitlines()[0]}, {' '.join(toolchain.FLAGS)}")
+    report = Report()
+    with tempfile.TemporaryDirectory(prefix="bendlet-bench-") as directory:
+        for name in names or SECTIONS:
+            print(f"\n{SECTIONS[name].__doc__} ({name})", flush=True)
+            try:
+                SECTIONS[name](Workshop(Path(directory)), report)
+            except BenchmarkError as error:
+                print(f"  MISS {error}")
+                report.misses.append(name)
+    print(f"\nMissed: {'; '.join(report.misses)}" if report.misses else "\nEvery measured target holds.")
+    return 1 if report.misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

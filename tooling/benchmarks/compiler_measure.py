@@ -1,0 +1,94 @@
+"""Building, timing and reporting, for compiler.py."""
+
+import math
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bendbook.measure.host import opencl_environment
+from bendlet import toolchain
+
+ROOT = Path(__file__).resolve().parents[2]
+BENDLET = [sys.executable, "-m", "bendlet"]
+
+
+class BenchmarkError(Exception):
+    """A program failed or printed the wrong thing, so its time means nothing."""
+
+
+@dataclass(frozen=True)
+class Job:
+    command: list[str]
+    expected: str = ""
+
+    def run(self) -> subprocess.CompletedProcess[str]:
+        environment = os.environ | opencl_environment() | {"BENDRTS": ""}
+        done = subprocess.run(self.command, capture_output=True, text=True, env=environment, check=False)
+        if done.returncode or done.stdout.strip() != self.expected:
+            raise BenchmarkError(
+                f"{' '.join(self.command)}: expected {self.expected!r}, found {done.stdout.strip()!r}"
+                f" and exit {done.returncode}\n{done.stderr}"
+            )
+        return done
+
+    def seconds(self) -> float:
+        start = time.perf_counter()
+        self.run()
+        return time.perf_counter() - start
+
+
+def fastest(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
+    """Each job's best time. They take turns, so that a slow spell of the machine falls on them all."""
+    samples: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            samples[name].append(job.seconds())
+    for name, seconds in samples.items():
+        print(f"    {name}: {min(seconds):.3f} s (slowest of {rounds}: {max(seconds):.3f} s)", flush=True)
+    return {name: min(seconds) for name, seconds in samples.items()}
+
+
+class Workshop:
+    """Builds programs in a scratch directory."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.directory / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def bend(self, name: str, text: str) -> str:
+        binary = str(self.directory / name)
+        Job([*BENDLET, str(self.write(f"{name}.bend", text)), "-o", binary]).run()
+        return binary
+
+    def c(self, source: Path, *flags: str) -> str:
+        """Uses the compiler and the flags that bendlet uses."""
+        binary = str(self.directory / f"{source.stem}-c")
+        compiler = [*toolchain.compiler_command(), *toolchain.FLAGS, *flags]
+        Job([*compiler, str(source), "-o", binary, *toolchain.LIBRARIES]).run()
+        return binary
+
+
+class Report:
+    def __init__(self) -> None:
+        self.misses: list[str] = []
+
+    def ratio(self, label: str, value: float, at_least: float = 0, at_most: float = math.inf) -> None:
+        bounds = [f"at least {at_least:g}"] * (at_least > 0) + [f"at most {at_most:g}"] * (at_most < math.inf)
+        holds = at_least <= value <= at_most
+        print(f"  {'ok  ' if holds else 'MISS'} {label}: {value:.2f} ({' and '.join(bounds)})", flush=True)
+        if not holds:
+            self.misses.append(label)
+
+    def fact(self, label: str) -> None:
+        print(f"  ok   {label}", flush=True)
+
+    def not_measured(self, label: str, reason: str) -> None:
+        print(f"  --   {label}: not measured here ({reason})", flush=True)

@@ -27,12 +27,21 @@ class HostWriter(BlockWriter):
             case ir.Call():
                 return self.call(operation, operands)
             case ir.Close(_, function):
-                self.support += closure_support(assign.target.layout, function)
                 return f"close_{function.name}({', '.join(operands)})"
             case ir.Apply([closure, argument]):
                 code = f"({assign.target.layout.name} (*)(Closure *, {argument.layout.name}))"
                 return f"({code}{closure.name}->code)({closure.name}, {argument.name})"
         return super().operation(assign)
+
+    def test(self, scrutinee: ir.Variable, arm: ir.Arm) -> str:
+        if isinstance(arm.test, ir.Function):
+            return f"{scrutinee.name}->code == (void (*)(void))enter_{arm.test.name}"
+        return super().test(scrutinee, arm)
+
+    def arm(self, scrutinee: ir.Variable, arm: ir.Arm) -> list[str]:
+        if isinstance(arm.test, ir.Function):
+            return open_closure(scrutinee, arm.test, arm.fields) + self.block(arm.body)
+        return super().arm(scrutinee, arm)
 
     def call(self, call: ir.Call, arguments: list[str]) -> str:
         prefix = "offload_" if call.bang and self.has_device else ""
@@ -86,20 +95,27 @@ class HostWriter(BlockWriter):
         )
 
 
+def open_closure(closure: ir.Variable, function: ir.Function, into: list[ir.Variable]) -> list[str]:
+    """Statements that move a closure's captured values into new variables, and give up its cell."""
+    cell = f"(({function.name}_closure *){closure.name})"
+    pairs = zip(into, function.parameters[:-1], strict=True)
+    return [
+        *(f"{declared(variable)} = {cell}->{member.name};" for variable, member in pairs),
+        *values.leave_cell(closure.layout, cell, [(each.layout, each.name) for each in into], closure.name),
+    ]
+
+
 def closure_support(layout: Layout, function: ir.Function) -> list[str]:
     """The cell that holds a lambda's captured values, and the functions that make, enter and destroy it."""
     *captured, parameter = function.parameters
     name, cell = function.name, f"{function.name}_closure"
-    own_cell = f"{cell} *cell = ({cell} *)closure;"
     destroy = [
-        own_cell,
+        f"{cell} *cell = ({cell} *)closure;",
         *(line for each in captured for line in values.drop(each.layout, f"cell->{each.name}")),
         "release(cell, sizeof *cell);",
     ]
     enter = [
-        own_cell,
-        *(f"{declared(each)} = cell->{each.name};" for each in captured),
-        *values.leave_cell(layout, "cell", [(each.layout, each.name) for each in captured], "closure"),
+        *open_closure(ir.Variable("closure", layout), function, captured),
         f"return {name}({', '.join(names(function.parameters))});",
     ]
     members = ", ".join([f"{{0, (void (*)(void))enter_{name}, destroy_{name}}}", *names(captured)])

@@ -5,7 +5,7 @@ from bendlet.emit import values
 from bendlet.emit.datatypes import type_definitions
 from bendlet.emit.functions import choose_inlined
 from bendlet.emit.heap import heap_functions
-from bendlet.emit.host import HostWriter, string_literal_function
+from bendlet.emit.host import HostWriter, closure_support, string_literal_function
 from bendlet.emit.kernel import Kernel, device_obstacle
 from bendlet.emit.printing import show_functions
 from bendlet.emit.recursion import split_definition
@@ -49,7 +49,7 @@ def device_runtime(kernel: Kernel) -> list[str]:
 
 def host_functions(graph: CallGraph, kernel: Kernel | None, roots: list[ir.Function]) -> list[str]:
     inlined = choose_inlined(graph)
-    headers, definitions, strings = [], [], set()
+    headers, definitions, closures, strings = [], [], [], set()
     for function in graph.order:
         writer = HostWriter(function, has_device=kernel is not None)
         splits = function in graph.callees[function] and not function.forks()
@@ -60,15 +60,17 @@ def host_functions(graph: CallGraph, kernel: Kernel | None, roots: list[ir.Funct
         )
         definitions += ["", *writer.support, *definition]
         for assignment in function.assignments():
-            if isinstance(assignment.operation, ir.Constant) and isinstance(
-                assignment.operation.value, tuple
-            ):
-                strings.add(assignment.target.layout)
+            match assignment.operation:
+                case ir.Constant(_, tuple()):
+                    strings.add(assignment.target.layout)
+                case ir.Close(_, code):
+                    closures += closure_support(assignment.target.layout, code)
     offloads = [line for root in roots for line in kernel.offload_function(root)] if kernel else []
     return [
         *(line for layout in strings for line in string_literal_function(layout)),
         *headers,
         *offloads,
+        *closures,
         *definitions,
     ]
 

@@ -103,9 +103,12 @@ class Repeat:
 
 @dataclass(slots=True, eq=False)
 class Arm:
-    """The test is a variant, whose fields the arm takes out of the scrutinee; or a number's bits; or none."""
+    """The test is a variant or a closure's function, whose `fields` the arm takes out of the scrutinee.
 
-    test: Variant | int | None
+    Or it is a number's bits, or none.
+    """
+
+    test: Variant | Function | int | None
     fields: list[Variable]
     body: Block
 

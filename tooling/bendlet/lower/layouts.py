@@ -153,13 +153,16 @@ class Layouts:
         if not layout.contents:
             layout.storage, layout.words = Storage.ENUM, 1
         elif layout.storage == Storage.FLAT:
-            words = max(padded_words(variant.fields) for variant in layout.variants)
-            words += 2 if len(layout.variants) > 1 else 0
+            words = flat_words(layout.variants)
             if words > FLAT_WORDS:
                 layout.storage, layout.owns_heap = Storage.BOXED, True
             else:
                 layout.words = words
                 layout.owns_heap = any(each.owns_heap for each in layout.contents)
+
+
+def flat_words(variants: list[Variant]) -> int:
+    return max(padded_words(variant.fields) for variant in variants) + (2 if len(variants) > 1 else 0)
 
 
 def padded_words(fields: list[Layout]) -> int:

@@ -61,7 +61,7 @@ def own_switch(switch: ir.Switch, numbers: Iterator[int]) -> Live:
     for arm, needed in zip(switch.arms, needs, strict=True):
         live.update((each, None) for each in needed if each not in arm.fields)
     for arm, needed in zip(switch.arms, needs, strict=True):
-        if isinstance(arm.test, Variant):
+        if isinstance(arm.test, Variant | ir.Function):
             needed[switch.scrutinee] = None  # taking it apart has consumed it
         arm.body.statements[:0] = drops([*arm.fields, *live], needed)
     return live

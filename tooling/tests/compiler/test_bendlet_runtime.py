@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from bendlet_harness import Outcome, build_text, emit, rts, run, write
+from bendlet_harness import PROGRAMS, Outcome, build_text, compile_c, emit, expectation, rts, run, write
 
 RECURSIONS = """
 type Tree is Data:
@@ -52,29 +52,6 @@ def hand_over(rounds: Nat, +n: Nat, items: +List<Nat>, sum: Nat) -> Nat:
       count next = List.length(&2, Nat, items) List.range(n)
       hand_over(p, n, next, (sum + count : Nat))
 
-def steps(n: Nat) -> IO(Unit):
-  match n:
-    case 0n: IO.pure(Unit, Unit{})
-    case 1n+p:
-      do IO<Unit>:
-        IO.pure(Unit, Unit{})
-        steps(p)
-
-type Wide is Data:
-  Wide{a: Nat, b: Nat, c: Nat, d: Nat}
-
-def ping?(n: Nat, wide: Wide) -> Wide:
-  match n wide:
-    case 1n+p Wide{a, b, c, d}: pong(p, 1n+d, a, b, c, 0n, 0n, 0n)
-    case _ _: wide
-
-def pong(n: Nat, a: Nat, b: Nat, c: Nat, d: Nat, e: Nat, f: Nat, g: Nat) -> Wide:
-  ping(n, Wide{a, b, c, (d + e + f + g : Nat)})
-
-def first(wide: Wide) -> Nat:
-  Wide{a, _, _, _} = wide
-  a
-
 def say(n: Nat) -> IO(Unit):
   IO.print(Nat.show(n))
 
@@ -87,8 +64,6 @@ def task(name: String, +n: Nat) -> IO(Unit):
     case "drop-closures": _ = chained(n, x => x); say(n)
     case "again": say(again(100n, n, 0n))
     case "hand-over": say(hand_over(100n, n, [], 0n))
-    case "steps": IO.bind(Unit, Unit, steps(n), _ => say(n))
-    case "mutual": say(first(ping(n, Wide{0n, 0n, 0n, 0n})))
     case "square": say((n * n : Nat))
     case "successor": say(1n+n)
     case "array": _ = [0 : U32^n]; say(n)
@@ -137,10 +112,10 @@ def test_recursion_a_million_deep_works(tasks, task, threads):
     assert run(tasks, task, MILLION, *rts("--threads", threads)) == Outcome(0, f"{expected}\n", "")
 
 
-@pytest.mark.parametrize(("task", "expected"), [("steps", 4 * MILLION), ("mutual", MILLION)])
-def test_tail_calls_take_no_stack_and_no_heap(tasks, task, expected):
-    outcome = run(tasks, task, 4 * MILLION, *rts("--stack", "2MB", "--heap", "4MB"))
-    assert outcome == Outcome(0, f"{expected}\n", "")
+def test_tail_calls_take_no_stack_and_no_heap_even_unoptimised(tmp_path):
+    source = PROGRAMS / "tail_calls.bend"
+    binary = compile_c(emit(source, tmp_path), "-O0")
+    assert run(binary, *rts("--stack", "2MB", "--heap", "2MB")) == Outcome(0, expectation(source), "")
 
 
 @pytest.mark.parametrize("threads", [1, 3])

@@ -71,11 +71,21 @@ def rounds(count: Nat, seed: U32) -> U32:
     case 0n: seed
     case 1n+fewer: rounds(fewer, width(scatter(3n, seed)))
 
+# Two defs that call each other, one of them around a fork.
+def climb?(+n: Nat, total: U32) -> U32:
+  match n:
+    case 0n: total
+    case 1n+fewer: descend(fewer, U32.inc(total))
+
+def descend(n: Nat, total: U32) -> U32:
+  a b = days(1n) year(2n)
+  climb(n, (total + a + b : U32))
+
 def twice(~step: U32 -> U32, value: U32) -> U32:
   step(step(value))
 
-def main() -> Reading & Reading & U32 & Nat & U32 & U32 & F32:
+def main() -> Reading & Reading & U32 & Nat & U32 & U32 & U32 & F32:
   (readings!(20n, Whole{4294967295n}), readings!(2n, Measured{True{}, 4.0}), year!(100n), ackermann!(2n, 9n),
-   rounds!(3n, 2), twice!(~U32.shl, U32.inc!(4)), F32.exp!(1.0))
+   rounds!(3n, 2), climb!(3n, 0), twice!(~U32.shl, U32.inc!(4)), F32.exp!(1.0))
 
-#|(Whole{47012712011070n}, Measured{True{}, 2.4}, 365, 21n, 515, 20, 2.7182817)
+#|(Whole{47012712011070n}, Measured{True{}, 2.4}, 365, 21n, 515, 264, 20, 2.7182817)

@@ -74,7 +74,8 @@ def make_cell(layout: Layout, variant: Variant, stores_tag: bool) -> list[str]:
         f"*cell = ({cell}){{{', '.join(header + names)}}};",
         "return (uintptr_t)cell;",
     ]
-    return braced(f"INLINE Box make_{cell}({parameters})", body)
+    # Forcing this inline gains nothing, and makes a long list literal five times as slow to compile.
+    return braced(f"static inline Box make_{cell}({parameters})", body)
 
 
 def drop_cell(layout: Layout, variant: Variant) -> list[str]:

@@ -20,7 +20,8 @@ def verdict(source, c_file):
     complaint = f"{outcome.stderr}\n{source.read_text(errors='replace')}"
     assert outcome.status in (0, 1, 3), complaint
     if outcome.status == 0:
-        compiled = run("cc", "-std=gnu11", "-fsyntax-only", *STRICT_C, c_file)
+        # An unsafe def may be an endless loop, with no return.
+        compiled = run("cc", "-std=gnu11", "-fsyntax-only", *STRICT_C, "-Wno-return-type", c_file)
         assert compiled.status == 0, compiled.stderr + complaint
     elif not UNPLACED.match(outcome.stderr):
         assert re.search(r"\| .*\^\n(.*\n)?At: .*\.bend:\d+:\d+$", outcome.stderr, re.M), complaint

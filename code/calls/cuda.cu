@@ -15,9 +15,9 @@ __device__ __noinline__ unsigned onwards(unsigned count, unsigned next, unsigned
 }
 
 /* Four functions that compute the same, at four addresses. */
-template <int copy> __device__ __noinline__ unsigned copy_of_hash(unsigned n) { return hash(n); }
-__device__ unsigned (*targets[])(unsigned) = {copy_of_hash<0>, copy_of_hash<1>, copy_of_hash<2>,
-                                              copy_of_hash<3>};
+template <int number>
+__device__ __noinline__ unsigned twin(unsigned n) { return hash(n); }
+__device__ unsigned (*targets[])(unsigned) = {twin<0>, twin<1>, twin<2>, twin<3>};
 
 /* Calls through a pointer, which changes every `stride` threads. */
 __device__ unsigned pointed(unsigned first, unsigned stride) {

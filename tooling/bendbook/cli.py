@@ -1,5 +1,6 @@
 """The `bendbook` command. Exit status 0: all is well; 1: the book has problems; 2: a wrong command line."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -56,6 +57,8 @@ def finish(problems: Sequence[Problem], root: Path = Path(), summary: str = "") 
 @click.version_option(package_name="bendbook")
 def main() -> None:
     """Books whose examples are compiled, run, timed and checked."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal's encoding may lack what a program printed
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command("check")

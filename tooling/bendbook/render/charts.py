@@ -92,13 +92,7 @@ def chart(directive: Chart, verdict: Verdict) -> ChartView:
         cell = time_cell(reading)
         return cell.text + (f" (range {cell.spread})" if cell.spread else "")
 
-    what = (
-        f"{directive.metric} time"
-        if directive.metric
-        else "time less entry cost"
-        if directive.net
-        else "wall time"
-    )
+    what = f"{directive.metric} time" if directive.metric else "work" if directive.net else "wall time"
     view = ChartView(
         directive.kind or _natural_kind(results, directive),
         f"{what.capitalize()} of {badges.listed(result.example for result in results)}; lower is faster",

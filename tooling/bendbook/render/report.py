@@ -1,11 +1,11 @@
 """`bendbook.json`, and the same problems as GitHub Actions annotations."""
 
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import click
 import msgspec
 
 from bendbook.problems import Problem
@@ -67,7 +67,7 @@ def annotate(problems: Iterable[Problem], root: Path, *, stderr: bool = False) -
         file = _escape(file).replace(":", "%3A").replace(",", "%2C")
         message = _escape(f"{problem.message}\n{problem.detail}".rstrip())
         line = f"::error file={file},line={problem.place.line or 1},title=bendbook::{message}"
-        print(line, file=sys.stderr if stderr else sys.stdout, flush=True)
+        click.echo(line.encode(errors="replace"), err=stderr)  # the runner reads UTF-8, whatever the locale
 
 
 def _escape(text: str) -> str:

@@ -122,9 +122,8 @@ def table(directive: Timings, verdict: Verdict) -> TableView:
     speedup = "Speed-up" + (
         f" of {directive.metric}" if directive.metric else " of work" if directive.net else ""
     )
-    return _tabulate(
-        results, [*headings, *metrics, speedup], lambda r: cells(r) if r.seconds else [], verdict
-    )
+    headings += [*metrics, speedup] if any(map(baseline_of, timed)) else metrics
+    return _tabulate(results, headings, lambda r: cells(r)[: len(headings)] if r.seconds else [], verdict)
 
 
 def checks(directive: Checks, verdict: Verdict) -> TableView:

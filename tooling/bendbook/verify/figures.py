@@ -50,8 +50,9 @@ def _digits(value: float, digits: int) -> str:
 
 
 def _honest(figure: Figure) -> int:
-    """A third digit is shown only where the samples agree on the first two, near enough."""
-    return 3 if figure.high - figure.low <= 0.05 * figure.median else 2
+    """A third digit is shown where the samples agree on the first two, or where two would leave the range."""
+    close = figure.high - figure.low <= 0.05 * figure.median
+    return 3 if close or not figure.low <= float(f"{figure.median:.2g}") <= figure.high else 2
 
 
 def _unit(seconds: float) -> tuple[str, float]:
@@ -78,7 +79,8 @@ def show_time_range(figure: Figure, *, exact: bool = False) -> str:
 
 
 def show_ratio(figure: Figure) -> str:
-    return f"{_digits(figure.median, _honest(figure))}×" if figure.resolved else "below resolution"
+    digits = 2 if figure.low == figure.high else _honest(figure)  # single samples have an unknown spread
+    return f"{_digits(figure.median, digits)}×" if figure.resolved else "below resolution"
 
 
 def show_ratio_range(figure: Figure) -> str:

@@ -104,7 +104,7 @@ class _Matching:
     """
 
     def __init__(self, references: list[Reference], pins: list[Pin], lines: list[str]) -> None:
-        self.lines = lines
+        self.lines = [line.rstrip(" \t") for line in lines]  # editors strip these on saving
         self.pins = pins
         self.now = {reference: self._pin_of(reference) for reference in references}
         self.waiting = list(references)

@@ -110,7 +110,7 @@ def _or_older(result: Result, earlier: Earlier) -> Result:
 def unmet_requirements(plan: Plan, results: list[Result]) -> Iterator[Problem]:
     for lane in plan.settings.options.require:
         on_lane = [result for result in results if result.lane == lane and result.status != "skipped"]
-        if not on_lane:
+        if not on_lane and not plan.problems:
             message = f"`require` lists {lane}, but no example has that lane"
             yield Problem(plan.settings.place_of_option("require"), message)
         for result in on_lane:

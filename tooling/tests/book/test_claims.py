@@ -29,7 +29,7 @@ def test_a_false_claim_is_measured_again_fails_at_its_line_and_is_not_cached(riv
         f'Prose.\n\nIt is {{{{ speedup("fast", against="slow", metric="work", {bound}) }}}} as fast.'
     )
     for _ in range(2):
-        rivals.build().fails("chapters/index.md:5: false claim", "found 4.00×")
+        rivals.build().fails("chapters/index.md:5: false claim", "found 4.0×")
         assert rivals.runs() == ["fast"] * 6 + ["slow"] * 6
 
 
@@ -38,7 +38,7 @@ def test_a_true_claim_passes_and_is_counted(rivals):
         'It is {{ speedup("fast", against="slow", metric="work", at_least=3, at_most=5) }} as fast.'
     )
     assert "1 claim checked" in rivals.build().ok().said
-    assert "It is 4.00× as fast." in rivals.page().words
+    assert "It is 4.0× as fast." in rivals.page().words
 
 
 def test_the_time_of_one_step_the_cold_run_and_the_wall_time_can_be_named(rivals):
@@ -120,4 +120,5 @@ def test_digits_follow_the_spread():
     assert show_time(Figure(1.2345, 1.23, 1.24)) == "1.23 s"
     assert show_time(Figure(1.2345, 1.0, 1.5)) == "1.2 s"
     assert show_time(Figure(0.09996, 0.0999, 0.1)) == "100 ms"
+    assert show_time(Figure(3.87, 3.22, 3.89)) == "3.87 s"
     assert show_ratio(Figure(123.4, 100, 150)) == "120×"

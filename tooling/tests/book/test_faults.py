@@ -17,7 +17,7 @@ from book_kit import Book, alive, c_printing, c_program, finish, noting_pid, pid
         ('for (;;) puts("flood");', "was stopped at the output limit of 1 MiB"),
         ('for (;;) fputs("flood flood flood flood\\n", stderr);', "was stopped at the output limit of 1 MiB"),
         (
-            "char *volatile p = malloc(1 << 28); memset(p, 1, 1 << 28); pause();",
+            "static char *volatile p; memset(p = malloc(1 << 28), 1, 1 << 28); pause();",
             "was stopped at the memory limit of 64 MiB",
         ),
         ("return getchar() == EOF ? 9 : 0;", "exited with status 9"),

@@ -1,6 +1,7 @@
 """Files as people save them, and output as programs print it."""
 
 import json
+import os
 import unicodedata
 
 import pytest
@@ -38,6 +39,23 @@ def test_the_way_files_are_saved_changes_no_page_and_no_pin(book, form):
     book.build("--strict").ok()
     assert book.page().text == clean
     assert book.results()["pow2", "cpu:1"]["cached"] or form == "no final newline"
+
+
+def test_spaces_at_the_ends_of_lines_change_no_pin(book):
+    book.write("code/a.txt", "one \ntwo\nthree\n")
+    book.chapter('{{ quote("a.txt", lines="1-2") }}')
+    book.run("accept").ok()
+    book.write("code/a.txt", "one\ntwo\t\nthree\n")
+    book.run("check").ok()
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "latin-1"])
+def test_a_terminal_that_lacks_a_character_is_no_crash(book, encoding):
+    book.write("code/a.c", c_program('puts("√");'))
+    book.chapter('{{ output("a.c") }}')
+    env = os.environ | {"PYTHONIOENCODING": encoding, "GITHUB_ACTIONS": "true"}
+    book.spawn("mkdocs", "build", env=env).fails("::error", "gave √")
+    assert "a.c: new" in book.spawn("bendbook", "accept", env=env).ok().said
 
 
 def test_ranges_as_people_type_them(book):

@@ -77,9 +77,9 @@ def test_a_sweep_has_a_value_and_metrics_for_each_point(book):
     page = book.published()
     assert [[row[0], *row[3:]] for row in rows(page.one("table"))[2:]] == [
         ["block=1", "1.00 ms", "baseline", "2"],
-        ["block=4", "4.00 ms", "0.250×", "8"],
+        ["block=4", "4.00 ms", "0.25×", "8"],
     ]
-    assert "8, 4.00 ms, 4.00×" in page.words
+    assert "8, 4.00 ms, 4.0×" in page.words
     assert '"a[block=4]"' in book.read("bendbook.lock") and "block=1" not in book.read("bendbook.lock")
     book.chapter('{{ checksum("a") }}\n{{ time("a", at=3) }}\n{{ time("a", at=1, metric="kernal") }}')
     book.run("check").fails(":3: `a` has a sweep", ":4: `a` has no point 3", ":5:", "did you mean `kernel`?")

@@ -21,7 +21,7 @@ from bendlet import toolchain
 
 REFERENCE_C = Path(__file__).with_name("reference-c")
 LONG_ROUNDS = 3  # for runs that take seconds
-SHORT_ROUNDS = 9
+SHORT_ROUNDS = 7
 CHECKED = "ALL PROOFS CHECK\nUse --verdict for mathematical validity."
 ON_DEVICE = ["+RTS", "--gpu", "cpu-device", "--gpu-report", "-RTS"]
 NO_DEVICE = "no OpenCL driver for the CPU"
@@ -100,7 +100,7 @@ def forks(workshop: Workshop, report: Report) -> None:
     for depth in range(25, 29):
         binary = workshop.bend(f"pow2-{depth}", WORKLOADS["pow2"].text(f"pow2!({depth}n)"))
         jobs[f"depth {depth}"] = Job([binary, *on_threads(1)], str(2**depth))
-    best = fastest(jobs, SHORT_ROUNDS)
+    best = fastest(jobs, 2 * SHORT_ROUNDS)
     for shallow, deep in itertools.pairwise(best):
         report.ratio(f"time at {deep} / at {shallow}", best[deep] / best[shallow], at_least=1.7, at_most=2.3)
 

@@ -44,7 +44,6 @@ ARITHMETIC = {
     "U32.shr": "{0} >> 1",
     "U32.shln": "{1} < 32 ? {0} << {1} : 0",
     "U32.shrn": "{1} < 32 ? {0} >> {1} : 0",
-    "_shift_signed": "{1} < 32 ? (u32)((int){0} >> {1}) : 0",
     "U32.min": "{0} < {1} ? {0} : {1}",
     "U32.max": "{0} < {1} ? {1} : {0}",
     "U32.pow": "u32_pow({0}, {1})",
@@ -67,6 +66,10 @@ ARITHMETIC = {
     "F32.to_u32": "{0} >= 0.0f && {0} < 4294967296.0f ? (u32){0} : 0",
     "F32.bits": "f32_to_bits({0})",
     "_f32_from_bits": "f32_from_bits({0})",
+    # These three come from lower/idioms.py.
+    "_shift_signed": "{1} < 32 ? (u32)((int){0} >> {1}) : 0",
+    "_below": "(u32)(((u64){0} - {1}) >> 63)",
+    "_not_above": "(u32)(((u64){0} - {1} - 1) >> 63)",
 }
 
 # These are in runtime/text.c, so only the host has them.

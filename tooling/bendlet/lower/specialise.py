@@ -13,9 +13,9 @@ from bendlet.check.types import Type
 from bendlet.errors import Unsupported
 from bendlet.lower import ir
 from bendlet.lower.bodies import BodyLowerer
+from bendlet.lower.idioms import rewrite_idioms
 from bendlet.lower.layouts import POLYMORPHIC_RECURSION, Layout, Layouts, identifier
 from bendlet.lower.ownership import add_ownership
-from bendlet.lower.shifts import fuse_signed_shifts
 from bendlet.lower.tailcalls import merge_tail_cycles
 from bendlet.resolve.core import display
 from bendlet.resolve.program import base_name
@@ -46,7 +46,7 @@ def lower_program(checker: Checker) -> ir.Module:
     entry = specialiser.run(main)
     module = ir.Module(specialiser.layouts.finished, specialiser.functions, entry, runs_io)
     for function in module.functions:
-        fuse_signed_shifts(function)
+        rewrite_idioms(function)
     merge_tail_cycles(module, specialiser.variable)
     add_ownership(module)
     return module

@@ -17,6 +17,8 @@ HUB_PATH = re.compile(r"(0x[0-9a-f]+|[^/]*@[^/]*)/")
 
 
 def load_program(path: Path) -> Program:
+    if path.name == "PROOF.bend" and path.with_name("LAWS.bend").exists():
+        raise Unsupported(None, "proofs (a PROOF.bend beside a LAWS.bend)")
     loader = Loader(Path(os.path.realpath(path)).parent)
     loader.load(path, "", None)
     return loader.program

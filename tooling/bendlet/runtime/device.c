@@ -5,6 +5,12 @@
 
 #include <dlfcn.h>
 
+#ifdef __APPLE__
+#define OPENCL_LIBRARY "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+#else
+#define OPENCL_LIBRARY "libOpenCL.so.1"
+#endif
+
 #define GPU_WIDTH (1u << 18) /* a level this wide splits no further: it fills the largest GPUs */
 #define CPU_WIDTH (1u << 14)
 #define GPU_GROUP 64
@@ -67,8 +73,8 @@ static void find_device(void) {
     int wants_gpu = options.device == DEVICE_GPU;
     const char *missing = wants_gpu ? "--gpu on, but this binary found no GPU device"
                                     : "--gpu cpu-device, but this binary found no OpenCL CPU device";
-    void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
-    if (!library) fail("%s (libOpenCL.so.1 is not installed)", missing);
+    void *library = dlopen(OPENCL_LIBRARY, RTLD_NOW);
+    if (!library) fail("%s (" OPENCL_LIBRARY " is not installed)", missing);
 #define LOAD_FUNCTION(Result, name, ...) \
     if (!(cl.name = (Result (*)(__VA_ARGS__))dlsym(library, "cl" #name))) fail("%s (no cl" #name ")", missing);
     OPENCL_FUNCTIONS(LOAD_FUNCTION)

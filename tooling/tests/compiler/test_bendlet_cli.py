@@ -161,3 +161,10 @@ def test_a_bug_in_bendlet_exits_4_without_a_traceback(tmp_path, monkeypatch):
     monkeypatch.setattr(compiler, "check_file", lambda path: 1 / 0)
     message = "bendlet: internal error, please report it: ZeroDivisionError: division by zero\n"
     assert bendlet(write(tmp_path, ONE)) == Outcome(4, "", message)
+
+
+def test_a_proof_file_beside_its_laws_is_unsupported(tmp_path):
+    proof = write(tmp_path, ONE, "PROOF.bend")
+    assert bendlet(proof, "--check-only") == CHECKED
+    write(tmp_path, "", "LAWS.bend")
+    assert bendlet(proof, "--check-only").status == 3

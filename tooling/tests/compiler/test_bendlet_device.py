@@ -138,7 +138,7 @@ def test_without_a_driver_only_the_device_is_refused(sized, value, tmp_path):
 def test_without_the_library_only_the_device_is_refused(tmp_path):
     c_file = emit(write(tmp_path, "def main() -> U32: U32.inc!(1)"), tmp_path)
     assert "CL/" not in c_file.read_text()
-    c_file.write_text(c_file.read_text().replace("libOpenCL.so.1", "libAbsent.so.1"))
+    c_file.write_text(re.sub(r"(?<=#define OPENCL_LIBRARY ).*", '"libAbsent.so.1"', c_file.read_text()))
     binary = compile_c(c_file, "-O0")
     assert run(binary) == Outcome(0, "2\n", "")
     message = "bend: --gpu on, but this binary found no GPU device (libAbsent.so.1 is not installed)\n"

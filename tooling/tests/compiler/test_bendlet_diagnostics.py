@@ -60,6 +60,10 @@ SYNTAX = {
         "def f() -> IO(Nat): do IO<Nat>: /   §x <- IO.now() /   return x",
         "write x : A <- m",
     ),
+    "untyped-do-let-after-a-step": (
+        "def f() -> IO(U32): do IO<U32>: /   IO.sleep(1) /   x §= 1 /   return x",
+        "a do-block let with its type",
+    ),
     "do-with-parens": ("def f() -> IO(U32): do IO§(U32): return 1", "a do block is written do IO<...>:"),
     "do-without-arguments": ("def f() -> IO(U32): do IO§: return 1", "'<' (a do block is written"),
     "do-without-a-monad": ("def f() -> U32: do Box<U32>: return §1", "on Box calls Box.bind and Box.pure"),
@@ -255,6 +259,8 @@ INFERENCE_AND_TEMPLATES = {
 
 UNSUPPORTED = {
     "equation": ("law same: {1n §== 1n : Nat}", "proofs"),
+    "inequation": ("law differ: {1n §!= 2n : Nat}", "proofs"),
+    "side-condition": ("law f: for n: Nat §where Unit Nat", "proofs"),
     "reflexivity": ("def f() -> U32: §{==}", "proofs"),
     "rewrite": ("def f(e: U32) -> U32: /   §%e : U32 /   1", "proofs"),
     "hole": ("def f() -> U32: §?TODO", "proofs"),

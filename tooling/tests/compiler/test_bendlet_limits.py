@@ -39,6 +39,15 @@ def long_pattern(size):
     )
 
 
+def many_parameters(count):
+    names = [f"p{n}" for n in range(count)]
+    call = f"f({', '.join('1' * count)})"
+    parameters = ", ".join(f"{name}: U32" for name in names)
+    return (
+        f"def f({parameters}) -> U32: ({' + '.join(names)} : U32)\ndef main() -> U32: a b = {call} {call}; b"
+    )
+
+
 def doubling_type(steps):
     aliases = "".join(f"def T{n + 1}() -> Type: T{n} & T{n}\n" for n in range(steps))
     return f"def T0() -> Type: U32\n{aliases}def f(x: T{steps}) -> U32: 0"
@@ -70,6 +79,10 @@ PAST = {
     "pattern": (long_pattern(limits.PATTERN_SIZE + 1), f"a Nat pattern longer than {limits.PATTERN_SIZE}"),
     "type": (doubling_type(60), f"a type of more than {limits.TYPE_SIZE} names"),
     "branches": (doubling_match(24), f"a def that unfolds to over {limits.MATCH_BRANCHES} branches"),
+    "generic-value": (
+        "def main() -> U32: f = Pair.fst; f(U32, U32, (1, 2))",
+        "a generic def used as a value",
+    ),
     "specialisations": (GROWING_TYPE, "polymorphic recursion"),
 }
 WITHIN = [
@@ -79,6 +92,7 @@ WITHIN = [
     (long_sum, limits.CHAIN - 1),
     (long_list, 2000),
     (many_steps, 200),
+    (many_parameters, 200),
     (long_pattern, limits.PATTERN_SIZE),
 ]
 

@@ -58,3 +58,8 @@ def test_the_thread_sanitizer_would_notice_a_count_that_is_not_atomic(tmp_path):
 def test_clang_agrees(source, tmp_path):
     binary = compile_c(emit(source, tmp_path), "-O0", compiler="clang")
     assert run(binary) == Outcome(0, expectation(source), "")
+
+
+def test_the_idioms_are_rewritten_and_the_near_misses_are_not(tmp_path):
+    program = emit(PROGRAMS / "idioms.bend", tmp_path).read_text().partition("/* The program. */")[2]
+    assert (program.count("(u32)((int)"), program.count(") >> 63)")) == (5, 4)

@@ -49,6 +49,12 @@ def crossed(a: U32 & U32, b: Nat) -> U32:
     case (b, c), 1n+_: b
     case (_, a), 0n: a
 
+def staged(both: U32 & Bool) -> U32:
+  (number, keep) = both
+  match keep:
+    case True{}: number
+    case False{}: 0
+
 def never(nothing: Empty, flag: Bool) -> U32:
   match flag:
     case True{}: 1
@@ -59,6 +65,6 @@ def main() -> List<U32> & List<Nat> & List<U32> & List<U32> & List<U32>:
    [word("yes", 'n', 0.0), word("yet", 'n', 0.0), word("", 'n', 0.0), word("", 'n', F32.neg(0.0)),
     word("y", 'y', 2.5)],
    [ends([]), ends([(4, True{})]), ends([(3, True{}), (1, False{})]), ends([(4, False{})])],
-   [residual(GT{}), crossed((5, 6), 1n), crossed((5, 6), 0n)])
+   [residual(GT{}), crossed((5, 6), 1n), crossed((5, 6), 0n), staged((8, True{}))])
 
-#|([0, 12, 25, 14], [0n, 30n, 16n, 4n], [1, 2, 3, 5, 4], [0, 4, 10, 99], [2, 5, 6])
+#|([0, 12, 25, 14], [0n, 30n, 16n, 4n], [1, 2, 3, 5, 4], [0, 4, 10, 99], [2, 5, 6, 8])

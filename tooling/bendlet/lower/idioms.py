@@ -1,27 +1,36 @@
-"""Finds signed shifts.
+"""Rewrites two idioms of integer code that C compilers leave slower than they need be.
 
-Bend has no signed integers, so a program that keeps two's-complement numbers in a U32 has to build the shift
-that copies the sign bit out of three unsigned operations. Processors have it as one instruction, but C
-compilers do not see it in either of the usual spellings. With `sign` for 2^31:
+*A signed shift.* Bend has no signed integers, so a program that keeps two's-complement numbers in a U32
+builds the shift that copies the sign bit out of three unsigned operations. Processors have it as one
+instruction. With `sign` for 2^31, the usual spellings are:
 
     ((x + sign) >> count) - (sign >> count)        where - and .^. do as well as that +
     ((x >> count) .^. (sign >> count)) - (sign >> count)
+
+*A comparison as a number.* Code without branches counts and masks with `Bool.to_u32(a < b)`. That is the
+borrow of a subtraction, which is quicker to get than a flag is to set and widen.
 """
 
 from bendlet.lower import ir
 
 SIGN = 1 << 31
-SIGNED_SHIFT = "_shift_signed"
+# The primitive for each comparison, and whether it takes the operands in reverse.
+BORROWS = {
+    "U32.is_lt": ("_below", False),
+    "U32.is_le": ("_not_above", False),
+    "U32.is_gt": ("_below", True),
+    "U32.is_ge": ("_not_above", True),
+}
 
 
-def fuse_signed_shifts(function: ir.Function) -> None:
+def rewrite_idioms(function: ir.Function) -> None:
     """The operations that this leaves unused have no effects, and the C compiler removes them."""
     values = Values(function)
     for assignment in function.assignments():
-        for minuend, subtrahend in values.operands(assignment.target, "U32.sub"):
-            for value, count in values.biased_shifts(minuend):
-                if values.is_shifted_sign(subtrahend, count):
-                    assignment.operation = ir.Primitive([value, count], SIGNED_SHIFT)
+        target = assignment.target
+        assignment.operation = (
+            values.as_signed_shift(target) or values.as_borrow(target) or assignment.operation
+        )
 
 
 class Values:
@@ -29,6 +38,20 @@ class Values:
 
     def __init__(self, function: ir.Function) -> None:
         self.operations = {each.target: each.operation for each in function.assignments()}
+
+    def as_signed_shift(self, variable: ir.Variable) -> ir.Primitive | None:
+        for minuend, subtrahend in self.operands(variable, "U32.sub"):
+            for value, count in self.biased_shifts(minuend):
+                if self.is_shifted_sign(subtrahend, count):
+                    return ir.Primitive([value, count], "_shift_signed")
+        return None
+
+    def as_borrow(self, variable: ir.Variable) -> ir.Primitive | None:
+        for (condition,) in self.operands(variable, "Bool.to_u32"):
+            for comparison, (name, swaps) in BORROWS.items():
+                for left, right in self.operands(condition, comparison):
+                    return ir.Primitive([right, left] if swaps else [left, right], name)
+        return None
 
     def operands(self, variable: ir.Variable, *primitives: str) -> list[list[ir.Variable]]:
         """The operands, in each order that means the same, if the variable comes from one of these."""

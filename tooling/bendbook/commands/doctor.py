@@ -25,10 +25,9 @@ _HOW_TO_GET = {"opencl": _GET_OPENCL, "cuda": "install NVIDIA's CUDA toolkit; co
 
 def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
     def line(good: bool, subject: str, finding: str, advice: str = "") -> None:
-        say(
-            f"{'✓' if good else '✗'} {subject:<12}{finding}"
-            + (f"\n  {'':<12}→ {advice}" if advice and not good else "")
-        )
+        say(f"{'✓' if good else '✗'} {subject:<12}{finding}")
+        if advice and not good:
+            say(f"  {'':<12}→ {advice}")
 
     problems = []
     machine = this_machine()
@@ -40,15 +39,9 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
             found[tool.language] = find_toolchain(tool)
             line(True, tool.language, found[tool.language].label)
         except (Failed, Unavailable) as error:
-            line(
-                False,
-                tool.language,
-                str(error).partition("; `bendbook doctor`")[0],
-                _HOW_TO_GET.get(tool.language, ""),
-            )
-            problems += (
-                [Problem(Place("bendbook"), f"{tool.language} {error}")] if isinstance(error, Failed) else []
-            )
+            line(False, tool.language, _reason(error), _HOW_TO_GET.get(tool.language, ""))
+            if isinstance(error, Failed):
+                problems.append(Problem(Place("bendbook"), f"{tool.language} {error}"))
 
     versions = {path: version_of(path) for path in installed_bends()}
     for path, version in versions.items():
@@ -67,13 +60,13 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
                 raise Unavailable("the CUDA driver finds no GPU on this machine")
             line(True, lane, f"available to {found['bend'].label}")
         except Unavailable as error:
-            advice = (
-                _GET_A_GPU
-                if lane == lanes.GPU
-                else _GET_OPENCL + "; Bend programs also need `bend: bendlet`" * bool(versions)
-            )
-            line(False, lane, str(error).partition("; `bendbook doctor`")[0], advice)
-            problems += (
-                [Problem(Place("bendbook"), f"`require` lists {lane}")] if lane in options.require else []
-            )
+            get_opencl = _GET_OPENCL + ("; Bend programs also need `bend: bendlet`" if versions else "")
+            line(False, lane, _reason(error), _GET_A_GPU if lane == lanes.GPU else get_opencl)
+            if lane in options.require:
+                problems.append(Problem(Place("bendbook"), f"`require` lists {lane}"))
     return problems
+
+
+def _reason(error: Exception) -> str:
+    """Less the advice to run this very command."""
+    return str(error).partition("; `bendbook doctor`")[0]

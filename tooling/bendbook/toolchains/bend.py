@@ -154,9 +154,8 @@ class Upstream(Bend):
             raise Unavailable("upstream Bend has no OpenCL back end")
 
     def _check_only(self) -> list[str]:
-        return (
-            super()._check_only() if self._release >= (2, 0, 17) else []
-        )  # without `main`, a run only checks
+        """Before 2.0.17 there is no such option, and a file without `main` is checked by running it."""
+        return super()._check_only() if self._release >= (2, 0, 17) else []
 
     def _finish(self, program: Program, site: Site, build: Build, finished: Finished) -> Build:
         trial = build.command(*_runtime_arguments(build, ["--threads", "0"]))
@@ -174,14 +173,7 @@ class Upstream(Bend):
             message = f"ignores runtime options when built by {self.label}, so no lane can be forced"
             raise Failed(message, answer.stderr)
         if sys.platform == "linux" and not build.no_device:
-            shim = (
-                "-shared",
-                "-fPIC",
-                str(base.SHIMS / "cuda.c"),
-                "-o",
-                str(site.folder / "count.so"),
-                "-ldl",
-            )
+            shim = ("-shared", "-fPIC", f"{base.SHIMS}/cuda.c", "-o", f"{site.folder}/count.so", "-ldl")
             if (counter := site.execute(Command((*base.c_compiler(), *shim)))).code:
                 raise Failed("could not have its kernel launches counted", counter.stderr)
         return build
@@ -237,12 +229,9 @@ def installed_bends() -> list[str]:
 
 
 def find_bend(choice: str) -> Bend:
-    if choice in ("auto", "upstream"):
-        paths = installed_bends()
-    else:
-        paths = (
-            [] if choice == "bendlet" else list(filter(None, [shutil.which(str(Path(choice).expanduser()))]))
-        )
+    paths = installed_bends() if choice in ("auto", "upstream") else []
+    if choice not in ("auto", "upstream", "bendlet") and (given := shutil.which(Path(choice).expanduser())):
+        paths = [str(given)]
     others = []
     for path in paths:
         version = version_of(path)

@@ -170,13 +170,11 @@ class _Judge:
             return replace(result, status="skipped", reason=self.table.skip) if self.table.skip else result
         timed = task.job.timed and task not in self.failed
         status: Status = "measured" if timed and outcome.seconds else "verified"
+        if task in self.failed or outcome.status == "unavailable":
+            status = "failed" if task in self.failed else "unavailable"
         return replace(
             result,
-            status="failed"
-            if task in self.failed
-            else "unavailable"
-            if outcome.status == "unavailable"
-            else status,
+            status=status,
             value=outcome.values[0] if outcome.values else None,
             seconds=outcome.seconds if timed else (),
             cold=outcome.cold if timed else None,

@@ -5,6 +5,7 @@ is *staged*: cut into segments at its calls, with all that outlives a segment ke
 rest are the same plain functions as on the host.
 """
 
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from bendlet.emit.datatypes import type_definitions
@@ -38,9 +39,8 @@ def device_obstacle(roots: Iterable[ir.Function]) -> str | None:
         for function in reversed(CallGraph([root]).order):
             for layout in layouts_in(function):
                 if layout.owns_heap:
-                    return (
-                        f"{call} needs the heap, for {layout.description[:80]} in {display(function.origin)}"
-                    )
+                    type_ = textwrap.shorten(layout.description, 80, placeholder=" ...")
+                    return f"{call} needs the heap, for {type_} in {display(function.origin)}"
             if primitives_in(function) & EFFECTS.keys():
                 return f"{call} needs the host's run time, for {display(function.origin)}"
     return None

@@ -29,6 +29,7 @@ from bendlet_model import (
 )
 
 STEPS_A_CALL = 60_000
+FLAT_SCALARS = 40  # bendlet puts a very wide record on the heap
 LITERALS = {
     U32: [0, 1, 2, 3, 7, 31, 32, 65, 1000, 65536, 2654435761, 2**31, 2**32 - 1],
     NAT: [0, 1, 2, 3, 5, 31, 32],
@@ -113,7 +114,15 @@ class Generator:
         if self.chance(0.7):
             return self.data_type()
         name = "Pair" if self.flat else self.random.choice(["Pair", "Function", "Array"])
-        return Type(name, (self.data_type(),) if name == "Array" else (self.any_type(), self.any_type()))
+        type_ = Type(name, (self.data_type(),) if name == "Array" else (self.any_type(), self.any_type()))
+        return self.data_type() if self.is_too_wide(type_) else type_
+
+    def is_too_wide(self, *types):
+        def scalars(type_):
+            variants = {} if type_ == NAT else self.program.constructors(type_)
+            return 1 + max((sum(map(scalars, fields)) for fields in variants.values()), default=0)
+
+        return self.flat and sum(map(scalars, types)) > FLAT_SCALARS
 
     def add_datatype(self):
         """Its first constructor does not mention it, so that it has finite values."""
@@ -121,7 +130,7 @@ class Generator:
         for place in range(self.random.choice([1, 2, 2, 3, 4])):
             choices = self.data_types + [type_] * 5 * (place > 0 and not self.flat)
             fields = self.random.choices(choices, k=self.random.randrange(4))
-            constructors[f"K{next(self.numbers)}"] = tuple(fields)
+            constructors[f"K{next(self.numbers)}"] = () if self.is_too_wide(*fields) else tuple(fields)
         self.program.datatypes[type_] = constructors
         container = "Maybe" if self.flat or self.chance(0.3) else "List"
         self.data_types += [type_, type_]
@@ -312,6 +321,7 @@ class Generator:
 
     def generic_call(self, type_, scope, size):
         other = self.random.choice(scope).type if scope else U32
+        other = U32 if self.is_too_wide(type_, other) else other
         choices = [
             ("Bool.pick", (type_,), (BOOL, type_, type_)),
             ("Pair.fst", (type_, other), (Type("Pair", (type_, other)),)),

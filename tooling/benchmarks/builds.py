@@ -3,6 +3,7 @@
 Usage: builds.py [CASE…]. It exits 1 if a target is missed.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -20,9 +21,10 @@ from statistics import median
 
 from builds_books import Flavour, long_program, spinning, write_book
 
+import bendbook
 from bendbook.measure.host import this_machine
 
-ROUNDS = 9
+ROUNDS = 21
 SLOW_ROUNDS = 3
 
 
@@ -203,6 +205,8 @@ CASES = {"small": small, "large": large, "serve": serve, "clock": clock}
 def main(names: list[str]) -> int:
     if unknown := set(names) - CASES.keys():
         sys.exit(f"unknown case {unknown.pop()}; the cases are {', '.join(CASES)}")
+    # pip gave the peers their bytecode. A checkout has none where PYTHONDONTWRITEBYTECODE is set.
+    compileall.compile_dir(bendbook.__path__[0], quiet=1)
     print(f"Builds on {this_machine()}")
     missed = False
     for name in names or CASES:

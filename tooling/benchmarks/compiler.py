@@ -11,9 +11,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 import compiler_sources as sources
-from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, fastest
+from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, fastest, timed
 from compiler_sources import WORKLOADS
 
 from bendbook.measure.host import find_device, this_machine
@@ -135,7 +136,8 @@ def compiling(workshop: Workshop, report: Report) -> None:
         for lines in (10, 2_500, 10_000):
             source = workshop.write(f"long-{lines}.bend", generate(lines))
             jobs[f"{lines} lines"] = Job([*BENDLET, str(source), "--check-only"], CHECKED)
-        start_up, short, long = fastest(jobs, SHORT_ROUNDS).values()
+        # Medians, since a short run fits inside a quick spell of the machine more often than a long one.
+        start_up, short, long = timed(jobs, 2 * SHORT_ROUNDS, median).values()
         growth = (long - start_up) / (short - start_up) / 4  # 1 if linear, 4 if quadratic
         report.ratio(f"checking {shape}, time a line at 10,000 lines / at 2,500", growth, at_most=1.5)
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,14 +42,19 @@ class Job:
 
 
 def fastest(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
-    """Each job's best time. They take turns, so that a slow spell of the machine falls on them all."""
+    return timed(jobs, rounds, min)
+
+
+def timed(jobs: Mapping[str, Job], rounds: int, pick: Callable[[list[float]], float]) -> dict[str, float]:
+    """One time for each job. They take turns, so that a slow spell of the machine falls on them all."""
     samples: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds):
         for name, job in jobs.items():
             samples[name].append(job.seconds())
     for name, seconds in samples.items():
-        print(f"    {name}: {min(seconds):.3f} s (slowest of {rounds}: {max(seconds):.3f} s)", flush=True)
-    return {name: min(seconds) for name, seconds in samples.items()}
+        spread = f"{rounds} runs of {min(seconds):.3f} to {max(seconds):.3f} s"
+        print(f"    {name}: {pick(seconds):.3f} s ({spread})", flush=True)
+    return {name: pick(seconds) for name, seconds in samples.items()}
 
 
 class Workshop:

@@ -11,6 +11,9 @@ from bendlet.errors import ToolFailure
 FLAGS = ["-std=gnu11", "-O2", "-ffp-contract=off", "-fno-math-errno", "-pthread"]
 LIBRARIES = ["-lm", "-ldl"]
 
+# Many compilers only warn of these. In emitted C they mean a fault of bendlet's, and a binary that is wrong.
+MISTYPED = ["-Werror=int-conversion", "-Werror=incompatible-pointer-types"]
+
 
 def compiler_command() -> list[str]:
     try:
@@ -21,7 +24,7 @@ def compiler_command() -> list[str]:
 
 def build(c_source: str, binary: Path) -> None:
     compiler = compiler_command()
-    command = [*compiler, *FLAGS, "-w", "-x", "c", "-", "-o", str(binary.absolute()), *LIBRARIES]
+    command = [*compiler, *FLAGS, *MISTYPED, "-x", "c", "-", "-o", str(binary.absolute()), *LIBRARIES]
     try:
         done = subprocess.run(command, input=c_source.encode(), capture_output=True, check=False)
     except OSError as error:

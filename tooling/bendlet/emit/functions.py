@@ -6,11 +6,11 @@ The host and the kernel each extend `BlockWriter` with their own way to do those
 from collections.abc import Sequence
 
 from bendlet.emit import values
-from bendlet.emit.primitives import TEMPLATES
+from bendlet.emit.primitives import ARRAY_READS, TEMPLATES
 from bendlet.emit.values import braced
 from bendlet.lower import ir
 from bendlet.lower.callgraph import CallGraph
-from bendlet.lower.layouts import Storage, Variant
+from bendlet.lower.layouts import Layout, Variant
 from bendlet.resolve.program import BASE_PRIVATE
 
 # A function of at most this many statements, counting those it inlines, is always inlined. Left to
@@ -29,6 +29,14 @@ def declared(variable: ir.Variable) -> str:
 
 def primitive_name(primitive: ir.Primitive) -> str:
     return primitive.name.removeprefix(BASE_PRIVATE)
+
+
+def primitive_expression(primitive: ir.Primitive, result: Layout) -> str:
+    name, operands = primitive_name(primitive), names(primitive.operands)
+    if name not in ARRAY_READS:
+        return TEMPLATES[name].format(*operands, result=result.name)
+    read = ARRAY_READS[name].format(*operands, array=primitive.operands[0].layout.name)
+    return values.construct(result, result.variant("Tuple"), [operands[0], read])
 
 
 def choose_inlined(graph: CallGraph) -> set[ir.Function]:
@@ -81,11 +89,7 @@ class BlockWriter:
             case ir.Construct(_, variant):
                 return values.construct(layout, variant, operands)
             case ir.Primitive():
-                is_array = layout.storage == Storage.ARRAY or not operation.operands
-                array = layout if is_array else operation.operands[0].layout
-                return TEMPLATES[primitive_name(operation)].format(
-                    *operands, array=array.name, result=layout.name
-                )
+                return primitive_expression(operation, layout)
             case ir.Call(_, function):
                 return f"{function.name}({', '.join([*self.leading_arguments, *operands])})"
         assert isinstance(operation, ir.Copy)

@@ -92,10 +92,14 @@ EFFECTS = {
 
 # Each array layout has functions of its own for these: see emit/heap.py.
 ARRAYS = {
-    "Array.new": "new_{array}({0}, {1})",
-    "Array.size": "({result}){{{0}, ARRAY_SIZE({0})}}",
-    "Array.get": "({result}){{{0}, get_{array}({0}, {1})}}",
-    "Array.swap": "({result}){{{0}, swap_{array}({0}, {1}, {2})}}",
+    "Array.new": "new_{result}({0}, {1})",
+}
+
+# These give back their array, paired with this value.
+ARRAY_READS = {
+    "Array.size": "ARRAY_SIZE({0})",
+    "Array.get": "get_{array}({0}, {1})",
+    "Array.swap": "swap_{array}({0}, {1}, {2})",
 }
 
 TEMPLATES = ARITHMETIC | EFFECTS | ARRAYS

@@ -19,8 +19,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 CODE = Path(__file__).parents[3] / "code"
 ON_DEVICE = ["+RTS", "--gpu", "cpu-device", "--gpu-report", "-RTS"]
 SMALL_STACKS = ["+RTS", "--stack", "64MB", "-RTS"]  # the sanitizers keep a shadow of each stack
-STRICT_C = ["-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"]
-STRICT_C += ["-Werror=int-conversion", "-Werror=return-type"]
+STRICT_C = ["-Werror=implicit-function-declaration", "-Werror=return-type", *toolchain.MISTYPED]
 RUN_SECONDS = 300  # only ends a hang
 
 

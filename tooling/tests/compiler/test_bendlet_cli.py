@@ -7,6 +7,7 @@ import pytest
 from bendlet_harness import PROGRAMS, Outcome, bendlet, run, write
 
 from bendlet import compiler
+from bendlet.emit import primitives
 
 COMMAND = [sys.executable, "-m", "bendlet"]
 CHECKED = Outcome(0, "ALL PROOFS CHECK\nUse --verdict for mathematical validity.\n", "")
@@ -161,6 +162,13 @@ def test_a_bug_in_bendlet_exits_4_without_a_traceback(tmp_path, monkeypatch):
     monkeypatch.setattr(compiler, "check_file", lambda path: 1 / 0)
     message = "bendlet: internal error, please report it: ZeroDivisionError: division by zero\n"
     assert bendlet(write(tmp_path, ONE)) == Outcome(4, "", message)
+
+
+def test_mistyped_c_is_never_built(tmp_path, monkeypatch):
+    monkeypatch.setitem(primitives.TEMPLATES, "U32.inc", "&{0}")
+    outcome = bendlet(write(tmp_path, "def main() -> U32: U32.inc(1)"), "-o", tmp_path / "main")
+    assert outcome.status == 4
+    assert "int-conversion" in outcome.stderr
 
 
 def test_a_proof_file_beside_its_laws_is_unsupported(tmp_path):

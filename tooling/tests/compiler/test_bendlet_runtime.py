@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from bendlet_harness import PROGRAMS, Outcome, build_text, compile_c, emit, expectation, rts, run, write
 
+from bendlet.lower.layouts import FLAT_WORDS
+
 RECURSIONS = """
 type Tree is Data:
   Tip{}
@@ -231,3 +233,19 @@ def test_flat_records_stay_off_the_heap(tmp_path):
         "allocate("
         not in emit(write(tmp_path, text), tmp_path).read_text().partition("/* The program. */")[2]
     )
+
+
+@pytest.mark.parametrize("width", [FLAT_WORDS - 2, FLAT_WORDS - 1, FLAT_WORDS + 1])
+def test_array_reads_on_each_side_of_the_widest_flat_record(width, tmp_path):
+    text = f"""
+        type Wide is Data:
+          Wide{{{", ".join(f"f{place}: U32" for place in range(width))}}}
+        def filled(+last: U32) -> Wide: Wide{{{"0, " * (width - 1)}last}}
+        def last(read: Array<Wide> & Wide) -> U32:
+          match read:
+            case (_, Wide{{{"_, " * (width - 1)}value}}): value
+        def main() -> U32 & U32:
+          (last(Array.get(Wide, Array.set(Wide, [filled(1) : Wide*2n], 1, filled(2)), 1)),
+           last(Array.swap(Wide, [filled(3) : Wide*2n], 0, filled(4))))
+    """
+    assert run(build_text(tmp_path, text)) == Outcome(0, "(2, 3)\n", "")

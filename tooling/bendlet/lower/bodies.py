@@ -76,13 +76,11 @@ class BodyLowerer:
             expression = expression.body
         if isinstance(expression, typed.Match):
             return ir.Block(statements, self.switch(expression, function))
-        result = self.value(expression)
-        match statements[-1:]:
-            case [ir.Assign(target, ir.Call(operands, callee, False))] if (
-                target is result and callee is function
-            ):
-                return ir.Block(statements[:-1], ir.Repeat(operands))
-        return ir.Block(statements, ir.Return([result]))
+        block = ir.Block(statements, ir.Return([self.value(expression)]))
+        call = block.tail_call()
+        if isinstance(call, ir.Call) and call.function is function:
+            return ir.Block(statements[:-1], ir.Repeat(call.operands))
+        return block
 
     def switch(self, match: typed.Match, function: ir.Function) -> ir.Switch:
         self.require_known_cells(match.span, match.type)

@@ -129,6 +129,13 @@ class Block:
     statements: list[Statement]
     exit: Exit
 
+    def tail_call(self) -> Call | Apply | None:
+        """The last statement's call, if the block returns its result. A `!` call is never one."""
+        match self.statements[-1:], self.exit:
+            case [Assign(target, Call(bang=False) | Apply() as call)], Return([result]):
+                return call if result is target else None
+        return None
+
     def walk(self) -> Iterator[Block]:
         pending = [self]
         while pending:

@@ -6,7 +6,7 @@ jumps of such calls only when the arguments and the result happen to suit them. 
 become the arms of one function, whose parameter says which of them is to run next, and with what.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from bendlet.lower import ir
@@ -22,7 +22,7 @@ def merge_tail_cycles(module: ir.Module, new_variable: NewVariable) -> None:
     successors: dict[ir.Function | Layout, list[ir.Function | Layout]] = {}
     lambdas: dict[ir.Function, Layout] = {}
     for function in CallGraph([module.main]).order:
-        tails = filter(None, map(tail_call, function.body.walk()))
+        tails = filter(None, (block.tail_call() for block in function.body.walk()))
         successors[function] = [
             each.function if isinstance(each, ir.Call) else each.operands[0].layout for each in tails
         ]
@@ -31,7 +31,7 @@ def merge_tail_cycles(module: ir.Module, new_variable: NewVariable) -> None:
                 lambdas[assignment.operation.function] = assignment.target.layout
     for function, layout in lambdas.items():
         successors.setdefault(layout, []).append(function)
-    for component in components(successors, lambda node: successors.get(node, [])):
+    for component in components(successors):
         if len(component) > 1:
             cycle = Cycle(
                 [each for each in component if isinstance(each, ir.Function)], lambdas, new_variable
@@ -40,14 +40,7 @@ def merge_tail_cycles(module: ir.Module, new_variable: NewVariable) -> None:
             module.functions.append(cycle.merged())
 
 
-def tail_call(block: ir.Block) -> ir.Call | ir.Apply | None:
-    match block.statements[-1:], block.exit:
-        case [ir.Assign(target, ir.Call(bang=False) | ir.Apply() as call)], ir.Return([result]):
-            return call if result is target else None
-    return None
-
-
-def components(nodes: Iterable[Node], successors: Callable[[Node], list[Node]]) -> list[list[Node]]:
+def components(successors: Mapping[Node, list[Node]]) -> list[list[Node]]:
     """The strongly connected components of a graph, by Tarjan's algorithm."""
     found: list[list[Node]] = []
     stack: list[Node] = []
@@ -57,7 +50,7 @@ def components(nodes: Iterable[Node], successors: Callable[[Node], list[Node]]) 
         """The lowest place on the stack that the node leads to."""
         place = lowest = places[node] = len(stack)
         stack.append(node)
-        for successor in successors(node):
+        for successor in successors.get(node, []):
             reached = places[successor] if successor in places else visit(successor)
             lowest = lowest if reached is None else min(lowest, reached)
         if lowest == place:
@@ -66,7 +59,7 @@ def components(nodes: Iterable[Node], successors: Callable[[Node], list[Node]]) 
             del stack[place:]
         return lowest
 
-    for node in nodes:
+    for node in successors:
         if node not in places:
             visit(node)
     return found
@@ -118,7 +111,7 @@ class Cycle:
         return ir.Block([*before, entry], ir.Repeat([entry.target]))
 
     def redirect(self, block: ir.Block, owner: ir.Function) -> None:
-        call, before = tail_call(block), block.statements[:-1]
+        call, before = block.tail_call(), block.statements[:-1]
         if isinstance(block.exit, ir.Repeat):
             new = self.jump(block.statements, owner, block.exit.operands)
         elif isinstance(call, ir.Call) and call.function in self.variants:

@@ -105,6 +105,8 @@ def table(directive: Timings, verdict: Verdict) -> TableView:
         )
         return peers[0] if len(peers) > 1 else None
 
+    compared = any(map(baseline_of, timed))
+
     def cells(result: Result) -> list[Cell]:
         reading, baseline = ledger.reading(result, directive), baseline_of(result)
         found = [time_cell(wall_time(result))]
@@ -115,6 +117,8 @@ def table(directive: Timings, verdict: Verdict) -> TableView:
             found.append(
                 time_cell(ledger.reading(result, Timed(metric=name))) if name in result.metrics else Cell("—")
             )
+        if not compared:
+            return found
         if baseline is None or baseline is result:
             return [*found, Cell("baseline" if baseline else "—")]
         return [*found, ratio_cell(ratio(ledger.reading(baseline, directive), reading))]
@@ -122,8 +126,8 @@ def table(directive: Timings, verdict: Verdict) -> TableView:
     speedup = "Speed-up" + (
         f" of {directive.metric}" if directive.metric else " of work" if directive.net else ""
     )
-    headings += [*metrics, speedup] if any(map(baseline_of, timed)) else metrics
-    return _tabulate(results, headings, lambda r: cells(r)[: len(headings)] if r.seconds else [], verdict)
+    headings += [*metrics, speedup] if compared else metrics
+    return _tabulate(results, headings, lambda r: cells(r) if r.seconds else [], verdict)
 
 
 def checks(directive: Checks, verdict: Verdict) -> TableView:

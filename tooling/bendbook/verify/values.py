@@ -170,8 +170,10 @@ class _Judge:
             return replace(result, status="skipped", reason=self.table.skip) if self.table.skip else result
         timed = task.job.timed and task not in self.failed
         status: Status = "measured" if timed and outcome.seconds else "verified"
-        if task in self.failed or outcome.status == "unavailable":
-            status = "failed" if task in self.failed else "unavailable"
+        if task in self.failed:
+            status = "failed"
+        elif outcome.status == "unavailable":
+            status = "unavailable"
         return replace(
             result,
             status=status,

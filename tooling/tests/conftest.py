@@ -1,10 +1,10 @@
 """What all tests share: the `needs` marker, and seeded property-based tests."""
 
-import os
 import shutil
 
 import pytest
 from hypothesis import settings
+from skipping import go_without
 
 from bendbook.measure.host import find_device, opencl_environment, this_machine
 from bendbook.toolchains.base import Unavailable
@@ -34,11 +34,8 @@ PRESENT = {
 def pytest_runtest_setup(item):
     for marker in item.iter_markers("needs"):
         for tool in marker.args:
-            if PRESENT[tool]() if tool in PRESENT else shutil.which(tool):
-                continue
-            if tool in os.environ.get("BENDBOOK_TESTS_NEED", "").split():
-                pytest.fail(f"{tool} is missing, and BENDBOOK_TESTS_NEED forbids skipping")
-            pytest.skip(f"needs {tool}, which this machine lacks")
+            if not (PRESENT[tool]() if tool in PRESENT else shutil.which(tool)):
+                go_without(tool, tool)
 
 
 @pytest.fixture(autouse=True)

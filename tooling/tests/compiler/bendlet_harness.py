@@ -11,7 +11,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
+from skipping import go_without
 
 from bendlet import cli, toolchain
 
@@ -55,6 +55,13 @@ def emit(source: Path, directory: Path) -> Path:
     return c_file
 
 
+def own_c(source: Path, directory: Path) -> str:
+    """The emitted C, less the run time that stands before the program."""
+    _, mark, program = emit(source, directory).read_text().partition("/* The program. */")
+    assert mark
+    return program
+
+
 def build(source: Path, directory: Path) -> Path:
     binary = directory / source.stem
     assert bendlet(source, "-o", binary) == Outcome(0, "", "")
@@ -85,9 +92,7 @@ def sanitizer_works(flag: str) -> bool:
 def sanitized(c_file: Path, sanitizers: str) -> Path:
     flag = f"-fsanitize={sanitizers}"
     if not sanitizer_works(flag):
-        if "sanitizers" in os.environ.get("BENDBOOK_TESTS_NEED", "").split():
-            pytest.fail(f"cc {flag} does not work, and BENDBOOK_TESTS_NEED forbids skipping")
-        pytest.skip(f"needs cc {flag}, which does not work on this machine")
+        go_without("sanitizers", f"a working cc {flag}")
     return compile_c(c_file, "-O0", flag, "-fno-sanitize-recover=all")
 
 

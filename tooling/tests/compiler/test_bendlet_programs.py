@@ -9,6 +9,7 @@ from bendlet_harness import (
     compile_c,
     emit,
     expectation,
+    own_c,
     rts,
     run,
     sanitized,
@@ -61,5 +62,5 @@ def test_clang_agrees(source, tmp_path):
 
 
 def test_the_idioms_are_rewritten_and_the_near_misses_are_not(tmp_path):
-    program = emit(PROGRAMS / "idioms.bend", tmp_path).read_text().partition("/* The program. */")[2]
+    program = own_c(PROGRAMS / "idioms.bend", tmp_path)
     assert (program.count("(u32)((int)"), program.count(") >> 63)")) == (5, 4)

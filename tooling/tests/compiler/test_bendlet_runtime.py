@@ -5,7 +5,18 @@ import os
 import subprocess
 
 import pytest
-from bendlet_harness import PROGRAMS, Outcome, build_text, compile_c, emit, expectation, rts, run, write
+from bendlet_harness import (
+    PROGRAMS,
+    Outcome,
+    build_text,
+    compile_c,
+    emit,
+    expectation,
+    own_c,
+    rts,
+    run,
+    write,
+)
 
 from bendlet.lower.layouts import FLAT_WORDS
 
@@ -219,8 +230,8 @@ def test_the_default_is_a_thread_for_each_processor_allowed(tmp_path):
 def test_only_types_that_are_copied_have_counts(tmp_path):
     owned = "def main() -> Nat: List.length(&2, Nat, List.range(3n))"
     shared = "def main() -> +List<Nat>: +xs = List.range(3n); List.append(&2, Nat, xs, xs)"
-    programs = [emit(write(tmp_path, text), tmp_path).read_text() for text in (owned, shared)]
-    assert ["add_owner" in text.partition("/* The program. */")[2] for text in programs] == [False, True]
+    programs = [own_c(write(tmp_path, text), tmp_path) for text in (owned, shared)]
+    assert ["add_owner" in text for text in programs] == [False, True]
 
 
 def test_flat_records_stay_off_the_heap(tmp_path):
@@ -229,10 +240,7 @@ def test_flat_records_stay_off_the_heap(tmp_path):
           Point{x: F32, tag: Maybe<&2, Nat>}
         def main() -> Point & Bool: (Point{1.0, Some{2n}}, True{})
     """
-    assert (
-        "allocate("
-        not in emit(write(tmp_path, text), tmp_path).read_text().partition("/* The program. */")[2]
-    )
+    assert "allocate(" not in own_c(write(tmp_path, text), tmp_path)
 
 
 @pytest.mark.parametrize("width", [FLAT_WORDS - 2, FLAT_WORDS - 1, FLAT_WORDS + 1])

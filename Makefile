@@ -25,7 +25,7 @@ lint: .venv/.dev
 
 bench: .venv/.dev opencl
 	@command -v hyperfine >/dev/null || { echo "make bench needs hyperfine: sudo apt-get install hyperfine"; exit 1; }
-	@status=0; for benchmark in compiler builds; do \
+	@status=0; for benchmark in compiler builds simulation noise; do \
 	  $(BIN)/python tooling/benchmarks/$$benchmark.py || status=1; \
 	done; exit $$status
 

@@ -20,9 +20,12 @@ from pathlib import Path
 from statistics import median
 
 from builds_books import Flavour, long_program, spinning, write_book
+from trials import Trial, in_rounds
 
 import bendbook
-from bendbook.measure.host import this_machine
+from bendbook.model.figures import Figure, ratio_of
+from bendbook.model.units import show_interval
+from bendbook.toolchains.machine import this_machine
 
 ROUNDS = 21
 SLOW_ROUNDS = 3
@@ -58,9 +61,14 @@ def build(book: Path) -> float:
     return tool(book, "mkdocs", "build")[0]
 
 
-def alternate(rounds: int, *trials: Callable[[], float]) -> list[float]:
-    """The median of each trial. They take turns, so that a slow minute is shared among them."""
-    return [median(times) for times in zip(*([run() for run in trials] for _ in range(rounds)), strict=True)]
+def alternate(rounds: int, *trials: Trial) -> list[Figure]:
+    return list(in_rounds({str(number): trial for number, trial in enumerate(trials)}, rounds).values())
+
+
+def versus(case: str, mine: Figure, theirs: Figure, most: float, unit: str) -> Finding:
+    ratio = ratio_of(mine, theirs)
+    basis = f"{mine.value:.2f} s against {theirs.value:.2f} s; 95% interval {show_interval(ratio)}"
+    return Finding(case, ratio.value, most, unit, basis)
 
 
 def programs_run(book: Path) -> int:
@@ -95,13 +103,10 @@ def small(root: Path) -> Iterator[Finding]:
 
         return trial
 
-    def versus(mine: float, theirs: float) -> str:
-        return f"{mine:.2f} s against {theirs:.2f} s"
-
     cold, executed = alternate(
         SLOW_ROUNDS, after(lambda: shutil.rmtree(ours / ".cache"), 40), lambda: build(peer)
     )
-    yield Finding("cold", cold / executed, 0.75, "of markdown-exec", versus(cold, executed))
+    yield versus("cold", cold, executed, 0.75, "of markdown-exec")
     least, same, prose, source = alternate(
         ROUNDS,
         lambda: build(floor),
@@ -109,18 +114,18 @@ def small(root: Path) -> Iterator[Finding]:
         after(lambda: append(ours / "docs/c007.md", "\nMore prose.\n"), 0),
         after(lambda: append(ours / "code/p7-0.c", "// edited\n"), 1),
     )
-    yield Finding("nothing changed", same / least, 1.15, "of the floor", versus(same, least))
-    yield Finding("a prose edit", prose / least, 1.15, "of the floor", versus(prose, least))
-    yield Finding("one source edited, one rerun", source / least, 1.5, "of the floor", versus(source, least))
+    yield versus("nothing changed", same, least, 1.15, "of the floor")
+    yield versus("a prose edit", prose, least, 1.15, "of the floor")
+    yield versus("one source edited, one rerun", source, least, 1.5, "of the floor")
 
 
 def large(root: Path) -> Iterator[Finding]:
     books = [spinning_book(root, "bendbook", chapters) for chapters in (20, 200)]
     few, many = alternate(SLOW_ROUNDS, lambda: build(books[0]), lambda: build(books[1]))
-    yield Finding("200 chapters, warm", many / few, 11, "of 20 chapters", f"{many:.2f} s against {few:.2f} s")
-    few, many = (tool(book, "mkdocs", "build")[1] for book in books)
+    yield versus("200 chapters, warm", many, few, 11, "of 20 chapters")
+    least, most = (tool(book, "mkdocs", "build")[1] for book in books)
     yield Finding(
-        "200 chapters, memory", many / few, 10, "of 20 chapters", f"{many:.0f} against {few:.0f} MiB"
+        "200 chapters, memory", most / least, 10, "of 20 chapters", f"{most:.0f} against {least:.0f} MiB"
     )
 
 
@@ -167,8 +172,7 @@ def serve(root: Path) -> Iterator[Finding]:
     tool(ours, "bendbook", "accept")
     with served(ours) as our_trial, served(plain) as plain_trial:
         mine, theirs = alternate(5, our_trial, plain_trial)
-    basis = f"{mine:.2f} s against {theirs:.2f} s"
-    yield Finding("serve, prose edit to new page", mine / theirs, 0.5, "of plain Material", basis)
+    yield versus("serve, prose edit to new page", mine, theirs, 0.5, "of plain Material")
 
 
 def clock(root: Path) -> Iterator[Finding]:
@@ -192,7 +196,7 @@ def clock(root: Path) -> Iterator[Finding]:
             subprocess.run(args, cwd=book, check=True, capture_output=True)
             return float(json.loads((book / "times.json").read_text())["results"][0]["median"])
 
-        mine, theirs = (1000 * value for value in alternate(SLOW_ROUNDS, reported, hyperfine))
+        mine, theirs = (1000 * figure.value for figure in alternate(SLOW_ROUNDS, reported, hyperfine))
         most, basis = round(max(0.5, 0.02 * theirs), 1), f"{mine:.2f} ms against {theirs:.2f} ms"
         yield Finding(
             f"median of a {seconds * 1000:g} ms run", abs(mine - theirs), most, "ms from hyperfine", basis

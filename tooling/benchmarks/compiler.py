@@ -11,13 +11,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import compiler_sources as sources
-from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, fastest, timed
+from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, timed
 from compiler_sources import WORKLOADS
+from trials import less, over
 
-from bendbook.measure.host import find_device, this_machine
+from bendbook.toolchains.machine import find_device, this_machine
 from bendlet import toolchain
 
 REFERENCE_C = Path(__file__).with_name("reference-c")
@@ -43,11 +43,13 @@ def speed(workshop: Workshop, report: Report) -> None:
         }
         if this_machine().cores >= 2:
             commands["two threads"] = [binary, *on_threads(2)]
-        best = fastest({lane: Job(each, workload.checksum) for lane, each in commands.items()}, LONG_ROUNDS)
-        report.ratio(f"{name}, time on one thread / time of C", best["one thread"] / best["C"], at_most=1.15)
+        times = timed({lane: Job(each, workload.checksum) for lane, each in commands.items()}, LONG_ROUNDS)
+        report.ratio(
+            f"{name}, time on one thread / time of C", over(times["one thread"], times["C"]), at_most=1.15
+        )
         label = f"{name}, speed-up on two threads"
-        if "two threads" in best:
-            report.ratio(label, best["one thread"] / best["two threads"], at_least=1.8)
+        if "two threads" in times:
+            report.ratio(label, over(times["one thread"], times["two threads"]), at_least=1.8)
         else:
             report.not_measured(label, "one core")
 
@@ -87,12 +89,13 @@ def device(workshop: Workshop, report: Report) -> None:
         binary, checksum = workshop.bend(name, WORKLOADS[name].text()), WORKLOADS[name].checksum
         jobs[f"{name} on all cores"] = Job([binary], checksum)
         jobs[f"{name} on the device"] = Job([binary, *ON_DEVICE], checksum)
-        launches(jobs[f"{name} on the device"])  # the driver compiles the kernel in this first run
-    best = fastest(jobs, LONG_ROUNDS)
+        launches(jobs[f"{name} on the device"])
+    times = timed(jobs, LONG_ROUNDS)
     on_device, on_cores = (
-        best[f"mandelbrot on {lane}"] - best[f"floor on {lane}"] for lane in ("the device", "all cores")
+        less(times[f"mandelbrot on {lane}"], times[f"floor on {lane}"])
+        for lane in ("the device", "all cores")
     )
-    report.ratio(label, on_device / on_cores, at_most=2)
+    report.ratio(label, over(on_device, on_cores), at_most=2)
 
 
 def forks(workshop: Workshop, report: Report) -> None:
@@ -101,9 +104,11 @@ def forks(workshop: Workshop, report: Report) -> None:
     for depth in range(25, 29):
         binary = workshop.bend(f"pow2-{depth}", WORKLOADS["pow2"].text(f"pow2!({depth}n)"))
         jobs[f"depth {depth}"] = Job([binary, *on_threads(1)], str(2**depth))
-    best = fastest(jobs, 2 * SHORT_ROUNDS)
-    for shallow, deep in itertools.pairwise(best):
-        report.ratio(f"time at {deep} / at {shallow}", best[deep] / best[shallow], at_least=1.7, at_most=2.3)
+    times = timed(jobs, 2 * SHORT_ROUNDS)
+    for shallow, deep in itertools.pairwise(times):
+        report.ratio(
+            f"time at {deep} / at {shallow}", over(times[deep], times[shallow]), at_least=1.7, at_most=2.3
+        )
 
 
 def memory(workshop: Workshop, report: Report) -> None:
@@ -123,12 +128,12 @@ def compiling(workshop: Workshop, report: Report) -> None:
     c_file, binary = str(hello.with_suffix(".c")), str(hello.with_suffix(""))
     Job([*BENDLET, str(hello), "-o", c_file]).run()
     by_hand = [*toolchain.compiler_command(), "-O2", c_file, "-o", binary, "-pthread", *toolchain.LIBRARIES]
-    best = fastest(
+    times = timed(
         {"cc -O2": Job(by_hand), "bendlet": Job([*BENDLET, str(hello), "-o", binary])}, SHORT_ROUNDS
     )
     Job([binary], "Hello, world!").run()
     report.ratio(
-        "hello world, source to binary / cc -O2 on its C", best["bendlet"] / best["cc -O2"], at_most=3
+        "hello world, source to binary / cc -O2 on its C", over(times["bendlet"], times["cc -O2"]), at_most=3
     )
 
     for shape, generate in sources.LONG_SOURCES.items():
@@ -136,9 +141,8 @@ def compiling(workshop: Workshop, report: Report) -> None:
         for lines in (10, 2_500, 10_000):
             source = workshop.write(f"long-{lines}.bend", generate(lines))
             jobs[f"{lines} lines"] = Job([*BENDLET, str(source), "--check-only"], CHECKED)
-        # Medians, since a short run fits inside a quick spell of the machine more often than a long one.
-        start_up, short, long = timed(jobs, 2 * SHORT_ROUNDS, median).values()
-        growth = (long - start_up) / (short - start_up) / 4  # 1 if linear, 4 if quadratic
+        start_up, short, long = timed(jobs, 2 * SHORT_ROUNDS).values()
+        growth = over(less(long, start_up), less(short, start_up)) / 4  # 1 if linear, 4 if quadratic
         report.ratio(f"checking {shape}, time a line at 10,000 lines / at 2,500", growth, at_most=1.5)
 
 

@@ -5,11 +5,15 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from bendbook.measure.host import opencl_environment
+from trials import in_rounds
+
+from bendbook.model.figures import Figure
+from bendbook.model.units import show_figure, show_range
+from bendbook.toolchains.machine import opencl_environment
 from bendlet import toolchain
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -41,20 +45,11 @@ class Job:
         return time.perf_counter() - start
 
 
-def fastest(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
-    return timed(jobs, rounds, min)
-
-
-def timed(jobs: Mapping[str, Job], rounds: int, pick: Callable[[list[float]], float]) -> dict[str, float]:
-    """One time for each job. They take turns, so that a slow spell of the machine falls on them all."""
-    samples: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(rounds):
-        for name, job in jobs.items():
-            samples[name].append(job.seconds())
-    for name, seconds in samples.items():
-        spread = f"{rounds} runs of {min(seconds):.3f} to {max(seconds):.3f} s"
-        print(f"    {name}: {pick(seconds):.3f} s ({spread})", flush=True)
-    return {name: pick(seconds) for name, seconds in samples.items()}
+def timed(jobs: Mapping[str, Job], rounds: int) -> dict[str, Figure]:
+    figures = in_rounds({name: job.seconds for name, job in jobs.items()}, rounds)
+    for name, figure in figures.items():
+        print(f"    {name}: {show_figure(figure)} ({rounds} runs of {show_range(figure)})", flush=True)
+    return figures
 
 
 class Workshop:

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import settings
 from skipping import go_without
 
-from bendbook.measure.host import find_device, opencl_environment, this_machine
 from bendbook.toolchains.base import Unavailable
-from bendbook.toolchains.bend import installed_bends, version_of
-from bendbook.toolchains.c import OpenCL
+from bendbook.toolchains.bend.compilers import installed_bends, version_of
+from bendbook.toolchains.c.compilers import OpenCLCc
+from bendbook.toolchains.machine import find_device, opencl_environment, this_machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 def has_opencl_headers():
     try:
-        return OpenCL()
+        return OpenCLCc()
     except Unavailable:
         return None
 

@@ -1,1 +1,1 @@
-"""The commands beyond `check`. Each says what it did, and returns the problems left."""
+"""The commands, a module each. Each says what it did, and returns the problems left."""

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from bendbook.checksums import Value
-from bendbook.pipeline import settle
-from bendbook.plan.planner import Plan, plan
-from bendbook.problems import BookError, Place, Problem, count, in_order, suggest
-from bendbook.scan.chapters import scan
-from bendbook.scan.ranges import spell
-from bendbook.settings import Settings
-from bendbook.storage import editing
-from bendbook.text import abridge
-from bendbook.verify.lock import Lock, Pin, read_lock, write_lock
+from bendbook.model.book import Book, path_key
+from bendbook.model.checksums import Value
+from bendbook.model.problems import BookError, Place, Problem, count, in_order, suggest
+from bendbook.model.ranges import spell
+from bendbook.model.settings import Settings
+from bendbook.model.stored import Lock, Pin
+from bendbook.model.text import abridge
+from bendbook.pipeline import Timing, planned, settle
+from bendbook.store.files import editing
+from bendbook.store.lock import read_lock, write_lock
 from bendbook.verify.pins import Finding
 from bendbook.verify.values import difference
 from bendbook.verify.verdict import Verdict
@@ -33,17 +33,18 @@ def accept(
 ) -> tuple[Problem, ...]:
     with editing(settings.root):
         old = read_lock(settings.lock_path)
-        book = plan(settings, scan(settings, chapters), timing="none")
+        plan = planned(settings, chapters, Timing.NOTHING)
+        book = plan.book
         examples, sources = _selection(book, names)
         places = {reference.use.place for reference in book.references}
         for place in set(here) - places:
             known = suggest("", (str(other) for other in places if other.file == place.file))
             raise UnknownItem(f"there is no quote by line number at {place}{known}")
-        tasks = [task for task in book.to_run if task.example.name in examples]
-        verdict = settle(book, only=tasks, kept=False, accepting=True)
+        jobs = {job for job in plan.jobs if job.example in examples}
+        verdict = settle(plan, only=jobs, pages=False, accepting=True)
 
         # What is no longer used goes only when the whole book was read: a broken directive hides its quote.
-        prune = not names and not book.problems and not book.scan.problems
+        prune = not names and not plan.problems
         changes: list[str] = []
         values = _values(verdict, old, prune, changes)
         chosen = [
@@ -65,23 +66,20 @@ def accept(
     left = [
         *(problem for case in verdict.cases.values() if not case.proposal for problem in case.problems),
         *filter(None, (finding.problem() for finding in chosen if finding not in taken)),
-        *(
-            p
-            for p in (*book.scan.problems, *book.problems)
-            if not names or p.example in examples or p.place in concerned
-        ),
+        *(p for p in plan.problems if not names or p.example in examples or p.place in concerned),
     ]
     return in_order(left)
 
 
-def _selection(book: Plan, names: Sequence[str]) -> tuple[set[str], set[str]]:
+def _selection(book: Book, names: Sequence[str]) -> tuple[set[str], set[str]]:
     """The examples, and the files whose quotes, the names stand for."""
     quoted = {reference.source for reference in book.references} | {e.source for e in book.excerpts.values()}
     if not names:
         return set(book.places), quoted
     examples, sources = set[str](), set[str]()
     for name in names:
-        source = book.code.canonical(name.removeprefix(book.settings.options.code_dir + "/"))
+        path = path_key(name.removeprefix(book.settings.options.code_dir + "/"))
+        source = next((source for source in book.sources if path_key(source) == path), path)
         found = {name} & set(book.places) or {e.name for e in book.examples.values() if e.source == source}
         if not found and source not in quoted:
             raise UnknownItem(f"there is no example `{name}`{suggest(name, [*book.places, *quoted])}")
@@ -103,14 +101,16 @@ def _values(verdict: Verdict, old: Lock, prune: bool, changes: list[str]) -> dic
             changes.append(
                 _change(f"{name}: {earlier} → {found}" if earlier else f"{name}: new, {found}", detail)
             )
-    for name in old.values if prune else ():
+    if not prune:
+        return values
+    for name in old.values:
         judged = verdict.cases.get(name)
-        if judged is None or judged.tasks[0].case.expected or not judged.tasks[0].example.runnable:
+        if judged is None or judged.case.expected or not judged.example.runnable:
             changes.append(f"{name}: no longer used, dropped ({values.pop(name)})")
     return values
 
 
-def _acceptable(finding: Finding, book: Plan, here: Sequence[Place]) -> bool:
+def _acceptable(finding: Finding, book: Book, here: Sequence[Place]) -> bool:
     use = finding.reference.use
     forced = use.place in here and finding.state in ("moved", "ambiguous")
     return use in book.excerpts and (forced or finding.state in ("new", "changed"))

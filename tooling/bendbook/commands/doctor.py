@@ -5,14 +5,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bendbook import lanes
-from bendbook.measure.host import devices, this_machine
-from bendbook.plan.jobs import Program, Tool
-from bendbook.problems import Place, Problem
-from bendbook.settings import Options
-from bendbook.toolchains import find_toolchain
+from bendbook.model import lanes
+from bendbook.model.jobs import Program, Tool
+from bendbook.model.problems import Place, Problem
+from bendbook.model.settings import Options
 from bendbook.toolchains.base import Failed, Unavailable
-from bendbook.toolchains.bend import installed_bends, version_of
+from bendbook.toolchains.bend.compilers import installed_bends, version_of
+from bendbook.toolchains.machine import devices, this_machine
+from bendbook.toolchains.registry import find_compiler
 
 _OPENCL_PREFIX = shlex.quote(str(Path(sys.prefix, "opencl")))
 _GET_OPENCL = (
@@ -36,7 +36,7 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
     found = {}
     for tool in tools + [Tool(name, recipe=recipe) for name, recipe in options.toolchains.items()]:
         try:
-            found[tool.language] = find_toolchain(tool)
+            found[tool.language] = find_compiler(tool)
             line(True, tool.language, found[tool.language].label)
         except (Failed, Unavailable) as error:
             line(False, tool.language, _reason(error), _HOW_TO_GET.get(tool.language, ""))
@@ -53,16 +53,18 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
         line(True, "device", f"{device.name} ({device.kind.upper()}, {device.api}, driver {device.driver})")
 
     line(True, "cpu", f"cpu:1 to cpu:{machine.cores}")
-    for lane in lanes.DEVICE_LANES if "bend" in found else ():
+    if "bend" not in found:
+        return problems
+    for lane in lanes.DEVICE_LANES:
         try:
             found["bend"].check_lane(Program(tools[0], "", {}), lane)
             if lane == lanes.GPU and not found["bend"].has_gpu():
                 raise Unavailable("the CUDA driver finds no GPU on this machine")
-            line(True, lane, f"available to {found['bend'].label}")
+            line(True, str(lane), f"available to {found['bend'].label}")
         except Unavailable as error:
             get_opencl = _GET_OPENCL + ("; Bend programs also need `bend: bendlet`" if versions else "")
-            line(False, lane, _reason(error), _GET_A_GPU if lane == lanes.GPU else get_opencl)
-            if lane in options.require:
+            line(False, str(lane), _reason(error), _GET_A_GPU if lane == lanes.GPU else get_opencl)
+            if lane in options.required_lanes:
                 problems.append(Problem(Place("bendbook"), f"`require` lists {lane}"))
     return problems
 

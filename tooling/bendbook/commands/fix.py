@@ -8,28 +8,23 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from bendbook.plan.planner import Plan, plan
-from bendbook.problems import BookError, Place, Problem, count, in_order
-from bendbook.scan.chapters import scan
-from bendbook.scan.directives import Chapter, Numbers
-from bendbook.scan.ranges import Range, Ranges, spell
-from bendbook.settings import Settings
-from bendbook.storage import editing, save
-from bendbook.text import decode, read_bytes
-from bendbook.verify.lock import Lock, read_lock, write_lock
-from bendbook.verify.pins import Finding, check_pins
+from bendbook.model.directives import Chapter, Numbers
+from bendbook.model.problems import BookError, Place, Problem, count, in_order
+from bendbook.model.ranges import Range, Ranges, spell
+from bendbook.model.settings import Settings
+from bendbook.model.stored import Lock
+from bendbook.model.text import decode
+from bendbook.pipeline import pins_of
+from bendbook.store.files import editing, read_bytes, save
+from bendbook.store.lock import read_lock, write_lock
 
 Edit = tuple[Numbers, Ranges]
 
 
 def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]) -> tuple[Problem, ...]:
-    def look() -> tuple[Plan, list[Finding]]:
-        book = plan(settings, scan(settings, chapters))
-        return book, check_pins(book.references, lock.pins, book.code)
-
     with editing(settings.root):
         lock = read_lock(settings.lock_path)
-        book, findings = look()
+        book, findings = pins_of(settings, chapters, lock)
         edits: dict[str, list[Edit]] = defaultdict(list)
         pins, moves, unwritable = list(lock.pins), [], []
         for finding in findings:
@@ -50,21 +45,21 @@ def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]
             edited = " (also edited: reread it, then run `bendbook accept`)" if finding.edited else ""
             moves.append(f"{place}: {reference.source} {spell(reference.ranges)} → {spell(target)}{edited}")
         # Chapters first: a lock with the old numbers still verifies them, since a pin holds by its text.
-        for chapter in book.scan.chapters:
+        for chapter in book.chapters:
             if chapter.name in edits:
                 _rewrite(settings.root / chapter.name, chapter, edits[chapter.name])
         if edits:
             write_lock(settings.lock_path, lock := Lock(lock.values, tuple(pins)))
-            book, findings = look()
+            book, findings = pins_of(settings, chapters, lock)
 
     for move in moves:
         say(move)
     say(f"{count(len(moves), 'range')} rewritten" if moves else "No quote needs new line numbers.")
-    for finding in findings if not moves else ():
-        if finding.state == "changed":
+    for finding in findings:
+        if finding.state == "changed" and not moves:
             say(f"{finding.reference.use.place}: changed in place; reread it, then run `bendbook accept`")
     ambiguous = (finding.problem() for finding in findings if finding.state == "ambiguous")
-    return in_order([*book.scan.problems, *book.problems, *unwritable, *filter(None, ambiguous)])
+    return in_order([*book.problems, *unwritable, *filter(None, ambiguous)])
 
 
 def _rewrite(path: Path, chapter: Chapter, edits: list[Edit]) -> None:

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from bendbook.plan.planner import plan
-from bendbook.problems import BookError, Place
-from bendbook.scan.chapters import scan
-from bendbook.settings import Options, Settings
-from bendbook.storage import save
-from bendbook.verify.lock import Lock, write_lock
-from bendbook.verify.pins import check_pins
+from bendbook.model.problems import BookError, Place
+from bendbook.model.settings import Options, Settings
+from bendbook.model.stored import Lock
+from bendbook.pipeline import pins_of
+from bendbook.store.files import save
+from bendbook.store.lock import write_lock
 
 STARTER = Path(__file__).with_name("starter")
 FILES = ("mkdocs.yml", "chapters/index.md", "code/sum.bend", "code/examples.toml")
@@ -25,8 +24,8 @@ def init(folder: Path, say: Callable[[str], None]) -> None:
         save(folder / name, (STARTER / name).read_bytes(), name)
     if not (folder / ".gitignore").exists():
         save(folder / ".gitignore", b"site/\n.cache/\n", ".gitignore")
-    book = plan(settings, scan(settings, [settings.root / "chapters/index.md"]))
-    pins = (finding.now for finding in check_pins(book.references, (), book.code))
+    _, findings = pins_of(settings, [settings.root / "chapters/index.md"], Lock())
+    pins = (finding.now for finding in findings)
     write_lock(settings.lock_path, Lock({}, tuple(filter(None, pins))))
     say(f"Started a book in {folder}: {', '.join(FILES)} and {settings.lock_path.name}.")
     say("There, `mkdocs serve` shows it and `mkdocs build` publishes it.")

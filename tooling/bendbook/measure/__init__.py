@@ -1,1 +1,1 @@
-"""Stage 3: compile and run jobs on this machine."""
+"""Stage 3: compile and run jobs, and time comparisons in rounds."""

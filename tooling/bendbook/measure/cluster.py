@@ -1,10 +1,10 @@
-"""Jobs on a Dask cluster. Every host times every timed job; each untimed one runs on any host that can."""
+"""Jobs on a Dask cluster. Every host times every comparison, whole; untimed jobs are shared out."""
 
 import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from importlib.metadata import version
 from typing import Any
@@ -12,67 +12,70 @@ from typing import Any
 from distributed import Client, wait
 from msgspec import Struct
 
-from bendbook.measure.batch import Outcomes, distinct
-from bendbook.measure.host import Machine
-from bendbook.measure.outcome import Outcome
-from bendbook.measure.workbench import Workbench
-from bendbook.plan.jobs import Job
-from bendbook.plan.planner import Task
-from bendbook.problems import BookError
+from bendbook.measure.scheduler import Scheduler
+from bendbook.measure.sittings import Sitting, arrange
+from bendbook.model.comparisons import Comparison
+from bendbook.model.jobs import Job
+from bendbook.model.measurements import Ending, Machine, Measured, Measurement
+from bendbook.model.problems import BookError
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
 POLL_SECONDS = 0.25
+ANY_CORES = 10_000  # more than any lane names, so that `cpu` is taken for no `cpu:N`
 
 
 class Host(Struct, eq=False):
     name: str
     machine: Machine
-    outcomes: Outcomes
-    timed: list[Task] = []
+    measured: Measured
+    timed: list[Sitting]  # still to run
+
+    def has(self, job: Job) -> bool:
+        return job.key(self.machine.cores) in self.measured
 
 
 class Harvest(Struct):
     hosts: list[Host] = []
-    unfinished: list[tuple[Task, str]] = []
+    unfinished: list[tuple[Job, str]] = []
 
 
-def survey(jobs: list[Job]) -> tuple[str, str, Machine, Outcomes]:
+def survey(jobs: Sequence[Job]) -> tuple[str, str, Machine, Measured]:
     """On a worker: who it is, and which jobs it cannot even begin."""
-    with closing(Workbench(None)) as bench:
-        obstacles = {job.key: obstacle for job in jobs if (obstacle := bench.obstacle(job))}
-        return (
-            version("bendbook"),
-            os.environ.get("BENDBOOK_HOST") or socket.gethostname(),
-            bench.machine,
-            obstacles,
-        )
+    with closing(Scheduler(None)) as scheduler:
+        obstacles, _ = scheduler.survey(jobs, [])
+    name = os.environ.get("BENDBOOK_HOST") or socket.gethostname()
+    return version("bendbook"), name, scheduler.machine, obstacles
 
 
-def run_job(job: Job) -> Outcome:
-    """On a worker: one job, from its sources."""
-    with closing(Workbench(None)) as bench:
-        return bench.run(job, threading.Event())
+def run_sitting(sitting: Sitting) -> Measured:
+    """On a worker: one sitting, from its sources."""
+    with closing(Scheduler(None)) as scheduler:
+        return scheduler.run(sitting, threading.Event())
 
 
-def measure_on_cluster(address: str, tasks: Iterable[Task], say: Callable[[str], None]) -> Harvest:
+def measure_on_cluster(
+    address: str, jobs: Sequence[Job], comparisons: Sequence[Comparison], say: Callable[[str], None]
+) -> Harvest:
     try:
         client = Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise BookError(f"no Dask scheduler answers at {address} ({error})") from error
     with client:
-        return _Dispatcher(client, distinct(tasks), say).run()
+        return _Dispatcher(client, jobs, comparisons, say).run()
 
 
 class _Dispatcher:
-    """Hands out one job at a time to each worker by name, so that Dask never moves a job to another host."""
+    """Hands out one sitting at a time to each worker by name, so that Dask moves none to another host."""
 
-    def __init__(self, client: Any, tasks: list[Task], say: Callable[[str], None]) -> None:
-        self.client, self.tasks, self.say = client, tasks, say
+    def __init__(
+        self, client: Any, jobs: Sequence[Job], comparisons: Sequence[Comparison], say: Callable[[str], None]
+    ) -> None:
+        self.client, self.jobs, self.comparisons, self.say = client, jobs, comparisons, say
         self.harvest = Harvest()
         self.workers: dict[str, Host] = {}
-        self.untimed = [task for task in tasks if not task.job.timed]
-        self.busy: dict[str, tuple[Task, Any]] = {}
+        self.untimed = [sitting for sitting in arrange(jobs, comparisons, ANY_CORES) if not sitting.timed]
+        self.busy: dict[str, tuple[Sitting, Any]] = {}
 
     def run(self) -> Harvest:
         self._meet_workers()
@@ -81,10 +84,10 @@ class _Dispatcher:
                 wait([future for _, future in self.busy.values()], POLL_SECONDS, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
             self._collect()
         for host in self.harvest.hosts:
-            self.harvest.unfinished += [(task, host.name) for task in host.timed]
-        for task in self.untimed:
-            untried = [host.name for host in self.harvest.hosts if task.job.key not in host.outcomes]
-            self.harvest.unfinished += [(task, name) for name in untried[:1]]
+            self.harvest.unfinished += [(job, host.name) for sitting in host.timed for job in sitting.jobs]
+        for (job,) in (sitting.jobs for sitting in self.untimed):
+            untried = [host.name for host in self.harvest.hosts if not host.has(job)]
+            self.harvest.unfinished += [(job, name) for name in untried[:1]]
         return self.harvest
 
     def _alive(self) -> set[str]:
@@ -100,11 +103,9 @@ class _Dispatcher:
         deadline = time.monotonic() + FIRST_WORKER_SECONDS
         while not self._alive() and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
-        jobs = [task.job for task in self.tasks]
         hosts: dict[str, Host] = {}
-        for worker, future in [
-            (worker, self._submit(worker, survey, jobs)) for worker in sorted(self._alive())
-        ]:
+        surveys = {worker: self._submit(worker, survey, self.jobs) for worker in sorted(self._alive())}
+        for worker, future in surveys.items():
             while not future.done() and worker in self._alive():
                 time.sleep(POLL_SECONDS / 5)
             try:
@@ -117,7 +118,10 @@ class _Dispatcher:
             if theirs != version("bendbook"):
                 self.say(f"Worker {worker} is left out: it has bendbook {theirs}, not {version('bendbook')}.")
                 continue
-            timed = [task for task in self.tasks if task.job.timed and task.job.key not in obstacles]
+            possible = [job for job in self.jobs if job.key(machine.cores) not in obstacles]
+            timed = [
+                sitting for sitting in arrange(possible, self.comparisons, machine.cores) if sitting.timed
+            ]
             self.workers[worker] = hosts.setdefault(name, Host(name, machine, obstacles, timed))
         if not hosts:
             raise BookError("the cluster has no usable worker; start one with `dask worker ADDRESS`")
@@ -125,42 +129,59 @@ class _Dispatcher:
 
     def _hand_out(self) -> bool:
         for worker, host in self.workers.items():
-            timing = any(
-                task.job.timed and self.workers[other] is host for other, (task, _) in self.busy.items()
-            )
-            task = next((task for task in self.untimed if task.job.key not in host.outcomes), None)
-            task = task or (host.timed[0] if host.timed and not timing else None)
-            if task and worker not in self.busy:
-                (host.timed if task.job.timed else self.untimed).remove(task)
-                self.busy[worker] = task, self._submit(worker, run_job, task.job)
-                self.say(f"{host.name}: {'timing' if task.job.timed else 'checking'} {task}")
+            if worker not in self.busy and (sitting := self._next_for(host)):
+                self._queue_of(sitting, host).remove(sitting)
+                self.busy[worker] = sitting, self._submit(worker, run_sitting, sitting)
+                self.say(f"{host.name}: {'timing' if sitting.timed else 'checking'} {sitting}")
         return bool(self.busy)
+
+    def _next_for(self, host: Host) -> Sitting | None:
+        for sitting in self.untimed:
+            if not host.has(sitting.jobs[0]):
+                return sitting
+        own = [sitting for worker, (sitting, _) in self.busy.items() if self.workers[worker] is host]
+        return host.timed[0] if host.timed and not any(sitting.timed for sitting in own) else None
+
+    def _queue_of(self, sitting: Sitting, host: Host) -> list[Sitting]:
+        return host.timed if sitting.timed else self.untimed
 
     def _collect(self) -> None:
         alive = self._alive()
         for worker, host in list(self.workers.items()):
-            task, future = self.busy.get(worker, (None, None))
-            outcome = None
-            if future and worker in alive and future.done():
-                with suppress(Exception):  # the worker died between finishing and handing over
-                    outcome = future.result(CONNECT_SECONDS)
-                if outcome is None and future.status == "error":
-                    outcome = Outcome("failed", reason=f"failed on the worker: {future.exception()!r}")
-            if task and outcome:
+            sitting, future = self.busy.get(worker, (None, None))
+            measured = None
+            if sitting and future and worker in alive and future.done():
+                measured = _result_of(future, sitting, host)
+            if sitting and measured:
                 del self.busy[worker]
-                host.outcomes[task.job.key] = outcome
-                if outcome.status == "unavailable" and not task.job.timed:
-                    self.untimed.append(task)  # another host may have the device
+                self._keep(measured, sitting, host)
             elif worker not in alive or (future and future.cancelled()):
                 self._lose(worker, host)
 
+    def _keep(self, measured: Measured, sitting: Sitting, host: Host) -> None:
+        if sitting.timed:
+            host.measured |= measured
+            return
+        host.measured = measured | host.measured  # `cpu:N` may have been timed there as `cpu`
+        if any(measurement.ending is Ending.UNAVAILABLE for measurement in measured.values()):
+            self.untimed.append(sitting)  # another host may have the device
+
     def _lose(self, worker: str, host: Host) -> None:
         del self.workers[worker]
-        task, future = self.busy.pop(worker, (None, None))
-        self.say(
-            f"Lost worker {worker} of {host.name}" + (f", and with it the run of {task}." if task else ".")
-        )
-        if task and future:
+        sitting, future = self.busy.pop(worker, (None, None))
+        also = f", and with it the run of {sitting}" if sitting else ""
+        self.say(f"Lost worker {worker} of {host.name}{also}.")
+        if sitting and future:
             with suppress(Exception):
                 future.cancel()
-            (host.timed if task.job.timed else self.untimed).insert(0, task)
+            self._queue_of(sitting, host).insert(0, sitting)
+
+
+def _result_of(future: Any, sitting: Sitting, host: Host) -> Measured | None:
+    with suppress(Exception):  # the worker died between finishing and handing over
+        measured: Measured = future.result(CONNECT_SECONDS)
+        return measured
+    if future.status != "error":
+        return None
+    fault = Measurement(Ending.FAILED, reason=f"failed on the worker: {future.exception()!r}")
+    return {job.key(host.machine.cores): fault for job in sitting.jobs}

@@ -3,29 +3,18 @@
 import marshal
 import os
 import select
-import signal
+import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from msgspec import Struct
-
-from bendbook.plan.jobs import Limits
-
-# What a program is given of the build's environment. Secrets are not among these.
-ALLOWED = (
-    *("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"),
-    *("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES"),
-)
-ALLOWED_FOR_COMPILERS = (
-    *("HOME", "CC", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "DEVELOPER_DIR"),
-    *("PYTHONPATH", "BEND_LIB"),
-)
-FIXED = {"LC_ALL": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1", "BEND_NO_TELEMETRY": "1", "BENDRTS": ""}
+from bendbook.model.jobs import Limits
+from bendbook.toolchains.c.compilers import c_compiler
+from bendbook.toolchains.commands import Command, Finished, ask
 
 
 class Cancelled(Exception):
@@ -36,58 +25,20 @@ class CannotStart(Exception):
     pass
 
 
-class Command(Struct, frozen=True):
-    args: tuple[str, ...]
-    env: dict[str, str] = {}
-    executable: str | None = None  # where it differs from `args[0]`, which a program can print
-
-
-class Finished(Struct, frozen=True):
-    code: int
-    seconds: float
-    stopped: Literal["time", "memory", "output", "children"] | None
-    stdout: bytes
-    stderr: bytes
-
-    def fault(self, limits: Limits) -> str | None:
-        """What went wrong, as the end of a sentence about the program."""
-        if self.stopped:
-            return {
-                "time": f"was stopped at the time limit of {limits.seconds:g} s (`timeout`)",
-                "memory": f"was stopped at the memory limit of {limits.memory_mib} MiB (`max_memory`)",
-                "output": f"was stopped at the output limit of {limits.output_mib} MiB (`max_output`)",
-                "children": "left child processes running 0.5 s after its exit; they were stopped",
-            }[self.stopped]
-        if self.code < 0:
-            return f"crashed with signal {-self.code} ({signal.strsignal(-self.code)})"
-        return f"exited with status {self.code}, where 0 was expected" if self.code else None
-
-
-def environment(names: Iterable[str] = ()) -> dict[str, str]:
-    return FIXED | {name: os.environ[name] for name in (*ALLOWED, *names) if name in os.environ}
-
-
-def ask(args: Iterable[str], env: Mapping[str, str] = {}, stdin: str = "") -> tuple[int, str]:
-    """Put a quick question to a tool, such as its version: its exit status and all that it printed."""
-    try:
-        answer = subprocess.run(
-            list(args),
-            input=stdin.encode(),
-            capture_output=True,
-            timeout=30,
-            env=environment(ALLOWED_FOR_COMPILERS) | dict(env),
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return 127, str(error)
-    return answer.returncode, (answer.stdout + answer.stderr).decode(errors="replace").strip()
-
-
 class Wardens:
     """As many wardens as there are commands running at once, each kept for the next command."""
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._idle: list[subprocess.Popen[bytes]] = []
+
+    @cached_property
+    def _stopwatch(self) -> str | None:
+        """Without a C compiler there is none: the warden's own clock is used, and memory is not measured."""
+        binary = str(self._scratch / "stopwatch")
+        compiler = "cc" if shutil.which("cc") else c_compiler()[0]
+        code, _ = ask([compiler, str(Path(__file__).with_name("stopwatch.c")), "-o", binary])
+        return None if code else binary
 
     def run(
         self,
@@ -108,6 +59,7 @@ class Wardens:
             "memory": limits.memory_mib * 2**20,
             "output": limits.output_mib * 2**20,
             "timed": timed,
+            "stopwatch": self._stopwatch if timed else None,
         }
         try:
             warden = self._idle.pop()

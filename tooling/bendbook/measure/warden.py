@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from resource import struct_rusage
 from typing import Any
 
 WATCH_SECONDS = 0.1  # between two looks at a program's memory
@@ -84,6 +85,32 @@ def kill_group(leader: int, number: int) -> bool:
     return True
 
 
+class Timer:
+    """What is kept of a timed run beside its output. Made before the clock starts, since it loads psutil."""
+
+    def __init__(self) -> None:
+        from bendbook.measure import contention
+
+        self.before = contention.account()
+
+    def figures(self, seconds: float, usage: struct_rusage, report: bytes) -> dict[str, float]:
+        """`report` is the stopwatch's line, or empty where there is no stopwatch."""
+        from bendbook.measure import contention
+
+        rivals, after = contention.rivals(), contention.account()
+        figures, main_cpu, main_waited = {}, 0.0, 0.0
+        cpu, preempted = usage.ru_utime + usage.ru_stime, float(usage.ru_nivcsw)
+        if report:
+            error, seconds, figures["memory"], cpu, preempted, main_cpu, main_waited = map(
+                float, report.split()[:7]
+            )
+            if error:
+                raise OSError(int(error), os.strerror(int(error)))
+        used = contention.Usage(seconds, cpu, main_cpu, main_waited, preempted)
+        lost = contention.lost_seconds(self.before, after, used, rivals)
+        return figures | {"seconds": seconds, "user": round(cpu, 6), "lost": round(lost, 6)}
+
+
 class Watch:
     """One program, from its start to the end of everything that it started."""
 
@@ -91,39 +118,53 @@ class Watch:
         self.request, self.wakeup, self.scratch = request, wakeup, scratch
         self.output: dict[int, bytearray] = {}
         self.open: list[int] = []
+        self.usage: struct_rusage | None = None
 
     def run(self) -> dict[str, Any]:
         request = self.request
-        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+        (out, out_end), (err, err_end), (report, report_end) = os.pipe(), os.pipe(), os.pipe()
         self.output, self.open = {out: bytearray(), err: bytearray()}, [out, err]
         stdin = os.open(request["stdin"], os.O_RDONLY)
         options = {key: request[key] for key in ("args", "executable", "cwd", "env")}
+        if request["stopwatch"]:
+            executable = request["executable"] or request["args"][0]
+            args = [request["stopwatch"], str(report_end), executable, *request["args"]]
+            options |= {"args": args, "executable": None, "pass_fds": [report_end]}
         try:
             try:
+                timer = Timer() if request["timed"] else None
                 start = time.perf_counter()
                 child = subprocess.Popen(
                     **options, stdin=stdin, stdout=out_end, stderr=err_end, start_new_session=True
                 )
             finally:
-                for descriptor in (stdin, out_end, err_end):
+                for descriptor in (stdin, out_end, err_end, report_end):
                     os.close(descriptor)
             try:
                 stopped = self.until_exit(child, start)
-                seconds = time.perf_counter() - start
+                figures: dict[str, float] = {"seconds": round(time.perf_counter() - start, 7)}
+                if timer and self.usage:
+                    figures = timer.figures(figures["seconds"], self.usage, os.read(report, 256))
                 stopped = stopped or self.until_quiet(child.pid)
             finally:
                 kill_group(child.pid, signal.SIGKILL)
                 code = child.wait()
                 end_descendants()
         finally:
-            os.close(out)
-            os.close(err)
+            for descriptor in (out, err, report):
+                os.close(descriptor)
         streams = {"stdout": bytes(self.output[out]), "stderr": bytes(self.output[err])}
-        return {"code": code, "seconds": round(seconds, 7), "stopped": stopped, **streams}
+        return {"code": code, "stopped": stopped, **streams, **figures}
+
+    def has_ended(self, child: "subprocess.Popen[Any]") -> bool:
+        ended, status, usage = os.wait4(child.pid, os.WNOHANG)
+        if ended:
+            child.returncode, self.usage = os.waitstatus_to_exitcode(status), usage
+        return bool(ended)
 
     def until_exit(self, child: "subprocess.Popen[Any]", start: float) -> str | None:
         next_look = start + WATCH_SECONDS * 2
-        while child.poll() is None:
+        while not self.has_ended(child):
             now = time.perf_counter()
             if now - start > self.request["seconds"]:
                 return "time"
@@ -177,8 +218,6 @@ def main(scratch: str) -> None:
     with suppress(Dismissed, BrokenPipeError):
         while True:
             request = next_request(scratch)
-            if request["timed"]:
-                descendants()  # load psutil now, not while the clock runs
             try:
                 reply = Watch(request, wakeup, scratch).run()
             except (OSError, ValueError) as error:

@@ -1,1 +1,1 @@
-"""Stage 2: work out which lines to show and which programs to run. Nothing here depends on the machine."""
+"""Stage 2: from a `Book` to the jobs and comparisons that answer it. Nothing here depends on the machine."""

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bendbook import lanes
-from bendbook.plan.examples import Example
-from bendbook.problems import count
-from bendbook.verify.results import Result
+from bendbook.model import lanes
+from bendbook.model.examples import Example
+from bendbook.model.problems import count
+from bendbook.model.results import Mark, Result, Status
 
 State = Literal["verified", "unverified", "pending", "failed"]
 
@@ -20,27 +20,26 @@ class Badge(Struct, frozen=True):
     download: str | None = None  # relative to the site's root
 
 
-def listed(words: Iterable[str]) -> str:
-    *others, last = list(dict.fromkeys(words)) or [""]
+def listed(words: Iterable[object]) -> str:
+    *others, last = list(dict.fromkeys(map(str, words))) or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:
     if example.table.skip:
         return "unverified", f"not verified: {example.table.skip}"
-    if any(result.status == "pending" or result.old for result in results):
+    if any(result.status is Status.PENDING or Mark.OLD in result.marks for result in results):
         return "pending", "measuring…"
-    if any(result.status == "failed" for result in results):
+    if any(result.status is Status.FAILED for result in results):
         return "failed", "failed"
-    if any(result.unaccepted for result in results):
+    if any(Mark.UNACCEPTED in result.marks for result in results):
         return "pending", "output not accepted yet"
     passed = [result for result in results if result.passed]
-    tools = listed(result.toolchain for result in passed or results)
+    tools = listed(result.measurement.toolchain for result in passed or results)
     if not passed:
-        compiled = f" (compiled by {tools})" if any(result.compiled for result in results) else ""
-        return "unverified", f"not verified here{compiled}: " + "; ".join(
-            dict.fromkeys(r.reason for r in results)
-        )
+        compiled = f" (compiled by {tools})" if any(result.measurement.compiled for result in results) else ""
+        reasons = "; ".join(dict.fromkeys(result.reason for result in results))
+        return "unverified", f"not verified here{compiled}: {reasons}"
     if example.table.fails:
         return "verified", f"rejected by {tools}, as expected"
     if not example.runnable:
@@ -53,35 +52,36 @@ def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:
 
 def provenance(results: Sequence[Result], verb: str = "Measured") -> str:
     """One sentence that names the compilers and the machine behind some results."""
-    origin = results[0].origin
-    ran = [result for result in results if result.seconds or result.value]
-    tools = listed(result.toolchain for result in ran if result.toolchain)
+    origin, found = results[0].origin, marks(results, draft=True)
+    ran = [result.measurement for result in results if result.times.seconds or result.value]
+    tools = listed(measurement.toolchain for measurement in ran if measurement.toolchain)
     where = f"on {origin.machine}" + (f" with {tools}" if tools else "")
     if origin.citation:
         note = f" {origin.note}" if origin.note else ""
         return f"Cited, not measured by this book: {origin.citation.rstrip('.')}. Run {where}.{note}"
     if origin.name:
-        stale = " Stale: the program has changed since." if any(result.stale for result in results) else ""
+        stale = " Stale: the program has changed since." if Mark.STALE in found else ""
         return f"Recorded as “{origin.name}” {where}, {listed(sorted(r.date for r in results))}.{stale}"
-    draft = " Draft samples: a build measures again." if any(result.draft for result in results) else ""
+    draft = " Draft samples: a build measures again." if Mark.DRAFT in found else ""
     return f"{verb} {where}.{draft}" if ran else f"Not {verb.lower()} on {origin.machine}."
 
 
+def threads_of(result: Result, example: Example | None) -> int | None:
+    if result.lane == lanes.CPU and example and example.threaded:
+        return result.origin.cores
+    return result.lane.threads
+
+
 def lane_note(result: Result, example: Example | None) -> str:
-    if threads := lanes.threads(result.lane):
-        return count(threads, "thread")
     if result.lane == lanes.GPU_ON_CPU:
         return "OpenCL on the CPU"
     if result.lane == lanes.GPU:
-        return result.device
-    cores = result.origin.cores
-    return (
-        count(cores, "thread") if cores and example and example.threaded and result.status != "cited" else ""
-    )
+        return result.measurement.device
+    threads = result.lane.threads if result.status is Status.CITED else threads_of(result, example)
+    return count(threads, "thread") if threads else ""
 
 
-def marks(results: Iterable[Result]) -> tuple[str, ...]:
-    """The words that qualify a figure."""
-    words = {"old": "old", "stale": "stale", "draft": "draft", "unaccepted": "not accepted yet"}
-    found = list(results)
-    return tuple(word for flag, word in words.items() if any(getattr(result, flag) for result in found))
+def marks(results: Iterable[Result], *, draft: bool = False) -> tuple[str, ...]:
+    """The words that qualify a figure. A table or chart says `draft` once, in its provenance."""
+    found = {mark for result in results for mark in result.marks if draft or mark is not Mark.DRAFT}
+    return tuple(str(mark) for mark in Mark if mark in found)

@@ -9,9 +9,7 @@ from typing import Any
 
 import msgspec
 
-from bendbook.plan.examples import Case, Example
-from bendbook.plan.manifest import MANIFEST, Table
-from bendbook.toolchains import commands_by_hand
+from bendbook.model.examples import MANIFEST, Case, Example, Table
 from bendbook.verify.verdict import Verdict
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
@@ -55,8 +53,9 @@ def _toml(document: dict[str, Any]) -> bytes:
 
 def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
     judged, program, own = verdict.cases[case.name], case.program, example.table
-    toolchain = next((result.toolchain for result in judged.results if result.toolchain), "")
-    commands = [shlex.join(command) for command in commands_by_hand(judged.tasks[0].job, toolchain)]
+    labels = (result.measurement.toolchain for result in judged.results)
+    compiler = next(filter(None, labels), "").partition(" ")[0]
+    commands = list(map(shlex.join, case.by_hand.get(compiler) or next(iter(case.by_hand.values()))))
     if case.run.stdin and example.runnable:
         commands[-1] = f"printf %s {shlex.quote(case.run.stdin)} | {commands[-1]}"
     expected = judged.expected if example.runnable else None
@@ -68,7 +67,7 @@ def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
         stdin=case.run.stdin,
         flags=program.flags,
         inputs=tuple(program.inputs),
-        timeout=own.timeout or verdict.plan.settings.options.timeout,
+        timeout=own.timeout or verdict.book.settings.options.timeout,
         replace={},
         sweep={},
         floor=None,

@@ -1,7 +1,6 @@
 """Highlighting whole files, line by line, so that a quote that starts inside a comment is still right."""
 
 import html
-import posixpath
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,25 +8,12 @@ import pygments
 from pygments.lexer import Lexer
 from pygments.token import STANDARD_TYPES
 
-from bendbook.measure.cache import Cache
-from bendbook.plan.jobs import digest
-
-_LANGUAGES = {
-    ".bend": "bend",
-    ".c": "c",
-    ".h": "c",
-    ".cl": "c",
-    ".cu": "cuda",
-    ".cuh": "cuda",
-    ".txt": "text",
-}
-_OUR_LEXER = Path(__file__).parents[1] / "lexer.py"
+from bendbook.model.jobs import digest
+from bendbook.store.cache import Cache
 
 
 @lru_cache(maxsize=1024)
 def language_of(source: str) -> str:
-    if language := _LANGUAGES.get(posixpath.splitext(source)[1]):
-        return language
     from pygments.lexers import find_lexer_class_for_filename
 
     lexer = find_lexer_class_for_filename(source)
@@ -35,15 +21,20 @@ def language_of(source: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def highlighted(text: str, language: str, cache_dir: Path) -> tuple[str, ...]:
+def highlighted(lines: tuple[str, ...], language: str, revision: float, cache_dir: Path) -> tuple[str, ...]:
     """The HTML of each line."""
     cache = Cache(cache_dir / "highlights", tuple[str, ...])
-    key = digest(pygments.__version__, _OUR_LEXER.stat().st_mtime, language, text)
-    if (lines := cache.get(key)) is None:
-        cache.put(key, lines := _highlight(text, _lexer(language)))
-    return lines
+    key = digest(pygments.__version__, revision, language, lines)
+    if (found := cache.get(key)) is None:
+        cache.put(key, found := _highlight("\n".join(lines), _lexer(language)))
+    return found
 
 
+def highlighted_line(line: str, language: str) -> str:
+    return _highlight(line, _lexer(language))[0]
+
+
+@lru_cache(maxsize=64)
 def _lexer(language: str) -> Lexer:
     from pygments.lexers import get_lexer_by_name
     from pygments.util import ClassNotFound

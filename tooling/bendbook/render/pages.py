@@ -12,15 +12,16 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from bendbook.problems import BookError, Place, Problem
+from bendbook.model.directives import Chapter, Span, Use
+from bendbook.model.problems import BookError, Place, Problem
 from bendbook.render import downloads
-from bendbook.render.charts import ChartView
 from bendbook.render.code import CodeView, OutputView, listing_uri
+from bendbook.render.geometry import ChartView
+from bendbook.render.inline import InlineView
 from bendbook.render.report import REPORT, report
-from bendbook.render.tables import InlineView, TableView
+from bendbook.render.tables import TableView
 from bendbook.render.templates import BUILT_IN, Templates
 from bendbook.render.views import ExamplesView, MachinesView, View, Views
-from bendbook.scan.directives import Chapter, Span, Use
 from bendbook.verify.verdict import Verdict
 
 STYLESHEET = "bendbook/bendbook.css"
@@ -113,8 +114,8 @@ class Site:
         self.problems = list(verdict.problems)
         self._verdict = verdict
         self._views = Views(verdict)
-        self._templates = Templates(verdict.plan.settings)
-        self._chapters = {chapter.name for chapter in verdict.plan.scan.chapters}
+        self._templates = Templates(verdict.book.settings)
+        self._chapters = {chapter.name for chapter in verdict.book.chapters}
         self._at: dict[Place, list[Problem]] = defaultdict(list)
         for problem in verdict.problems:
             for place in (problem.place, *problem.also):
@@ -167,10 +168,10 @@ class Site:
 
     def files(self) -> dict[str, bytes]:
         """Everything that the site gets beside its pages."""
-        plan = self._verdict.plan
+        book = self._verdict.book
         found = {REPORT: report(self._verdict), **static_files()}
-        sources = {excerpt.source for excerpt in plan.excerpts.values()}
-        for source in sorted(sources | {example.source for example in plan.examples.values()}):
+        sources = {excerpt.source for excerpt in book.excerpts.values()}
+        for source in sorted(sources | {example.source for example in book.examples.values()}):
             uri = listing_uri(source)
             try:
                 view = self._views.code.listing(source)
@@ -179,7 +180,7 @@ class Site:
                 ).encode()
             except BookError as error:
                 self.problems.append(error.problem())
-        for name, example in plan.examples.items():
+        for name, example in book.examples.items():
             found[downloads.uri_of(name)] = downloads.archive(example, self._verdict)
         return found
 

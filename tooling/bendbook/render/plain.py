@@ -3,18 +3,18 @@
 import re
 from urllib.parse import quote
 
-from bendbook.plan.jobs import digest
+from bendbook.model.directives import Chapter
+from bendbook.model.jobs import digest
 from bendbook.render import downloads
-from bendbook.render.charts import ChartView
+from bendbook.render.cells import Cell
 from bendbook.render.code import CodeView, OutputView
+from bendbook.render.geometry import ChartView
+from bendbook.render.inline import InlineView
 from bendbook.render.report import REPORT, report
-from bendbook.render.tables import Cell, InlineView, TableView
+from bendbook.render.tables import TableView
 from bendbook.render.templates import Templates
 from bendbook.render.views import ExamplesView, MachinesView, View, Views
-from bendbook.scan.directives import Chapter
 from bendbook.verify.verdict import Verdict
-
-_COMMENT = {"bend": "# …", "python": "# …", "c": "/* … */", "cuda": "/* … */"}
 
 
 def escape(text: str) -> str:
@@ -32,7 +32,8 @@ def _table(headings: list[str], rows: list[list[str]]) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return cell.text + (f" ({cell.spread})" if cell.spread else "")
+    notes = ", ".join(filter(None, [cell.spread, *cell.marks]))
+    return f"{cell.text} ({notes})" if notes else cell.text
 
 
 def _source(provenance: str, url: str | None) -> str:
@@ -42,9 +43,9 @@ def _source(provenance: str, url: str | None) -> str:
 class Plain:
     def __init__(self, verdict: Verdict) -> None:
         self._views = Views(verdict)
-        self._templates = Templates(verdict.plan.settings)
+        self._templates = Templates(verdict.book.settings)
         self.files = {REPORT: report(verdict)}
-        for name, example in verdict.plan.examples.items():
+        for name, example in verdict.book.examples.items():
             self.files[downloads.uri_of(name)] = downloads.archive(example, verdict)
 
     def chapter(self, chapter: Chapter, root: str) -> str:
@@ -87,7 +88,7 @@ class Plain:
         return _table(["Name", "Origin", "Devices", "Results"], rows)
 
     def _code(self, view: CodeView, root: str) -> str:
-        gap = _COMMENT.get(view.language, "…") + "\n"
+        gap = view.gap + "\n"
         parts = [fenced("\n".join(gap * line.after_gap + line.text for line in view.lines), view.language)]
         for caption in view.captions:
             words = [escape(", ".join(filter(None, [caption.source, caption.lines])))]

@@ -1,61 +1,88 @@
 """`bendbook.json`, and the same problems as GitHub Actions annotations."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
-from bendbook.problems import Problem
-from bendbook.verify.results import Result
+from bendbook.model.problems import Problem
+from bendbook.render.results import ResultView
+from bendbook.verify.ledger import Compared
 from bendbook.verify.verdict import Verdict
 
 FORMAT = 1
 REPORT = "bendbook.json"
 
+# These stand in a result only where they are set.
+_OPTIONAL = (
+    *(
+        "point",
+        "seconds",
+        "cold",
+        "spoiled",
+        "metrics",
+        "user",
+        "memory",
+        "sitting",
+        "rounds",
+        "disturbed",
+        "busy",
+    ),
+    *("toolchain", "device", "launches", "reason", "stderr", "date", "compiled", "stale", "draft", "old"),
+)
+
 
 def report(verdict: Verdict) -> bytes:
-    return report_of(verdict.results, verdict.problems, verdict.summary())
+    results = [_result(ResultView(result)) for result in verdict.results]
+    return _encode(results, list(_ratios(verdict)), verdict.problems, verdict.summary())
 
 
-def report_of(results: Iterable[Result], problems: Iterable[Problem], summary: str) -> bytes:
+def report_of_problem(problem: Problem) -> bytes:
+    """For a book that could not even be opened."""
+    return _encode([], [], [problem], "1 problem")
+
+
+def _encode(results: list[Any], ratios: list[Any], problems: Iterable[Problem], summary: str) -> bytes:
     document = {
         "format": FORMAT,
-        "results": [_result(result) for result in results],
-        "problems": [
-            {
-                "file": p.place.file,
-                "line": p.place.line,
-                "kind": p.kind,
-                "message": p.message,
-                "detail": p.detail,
-            }
-            for p in problems
-        ],
+        "results": results,
+        "ratios": ratios,
+        "problems": list(map(_problem, problems)),
         "summary": summary,
     }
     return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
 
 
-def _result(result: Result) -> dict[str, Any]:
-    always = {"example": result.example, "lane": result.lane, "status": result.status}
-    always |= {"checksum": result.value.checksum} if result.value else {}
-    where_set = {
-        "machine": result.origin.machine,
-        "origin": result.origin.name,
-        "source": result.origin.citation,
-        **{
-            key: getattr(result, key)
-            for key in ("point", "seconds", "cold", "spoiled", "metrics", "toolchain", "device", "launches")
-        },
-        **{
-            key: getattr(result, key)
-            for key in ("reason", "stderr", "date", "compiled", "stale", "draft", "old")
-        },
-    }
-    return {**always, **{key: value for key, value in where_set.items() if value}, "cached": result.cached}
+def _result(result: ResultView) -> dict[str, Any]:
+    row = {"example": result.example, "lane": result.lane, "status": result.status}
+    if result.value:
+        row["checksum"] = result.value.checksum
+    origin = result.origin
+    optional = {"machine": origin.machine, "origin": origin.name, "source": origin.citation}
+    optional |= {key: getattr(result, key) for key in _OPTIONAL}
+    return row | {key: value for key, value in optional.items() if value} | {"cached": result.cached}
+
+
+def _ratios(verdict: Verdict) -> Iterator[dict[str, Any]]:
+    """An end that is infinite becomes null."""
+    for use, answer in verdict.answers.items():
+        if isinstance(answer, Compared) and answer.ratio and answer.ratio.resolved:
+            ratio = answer.ratio
+            place = {"file": use.place.file, "line": use.place.line}
+            yield place | {
+                "value": ratio.value,
+                "low": ratio.low,
+                "high": ratio.high,
+                "verdict": answer.ruling,
+            }
+
+
+def _problem(problem: Problem) -> dict[str, Any]:
+    place = {"file": problem.place.file, "line": problem.place.line}
+    return place | {"kind": problem.kind, "message": problem.message, "detail": problem.detail}
 
 
 def annotate(problems: Iterable[Problem], root: Path, *, stderr: bool = False) -> None:

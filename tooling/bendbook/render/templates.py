@@ -9,8 +9,8 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 
-from bendbook.problems import BookError, Place
-from bendbook.settings import Settings
+from bendbook.model.problems import BookError, Place
+from bendbook.model.settings import Settings
 
 BUILT_IN = Path(__file__).with_name("templates")
 

@@ -4,14 +4,16 @@ import re
 
 from msgspec import Struct
 
-from bendbook.problems import count
-from bendbook.render import badges, charts, tables
+from bendbook.model import directives
+from bendbook.model.directives import Span, Use
+from bendbook.model.problems import count
+from bendbook.render import badges, charts, inline, tables
 from bendbook.render.badges import Badge
-from bendbook.render.charts import ChartView
 from bendbook.render.code import Code, CodeView, OutputView, listing_uri
-from bendbook.render.tables import InlineView, TableView
-from bendbook.scan import directives
-from bendbook.scan.directives import Span, Use
+from bendbook.render.geometry import ChartView
+from bendbook.render.inline import InlineView
+from bendbook.render.tables import TableView
+from bendbook.verify.ledger import Compared, Reading
 from bendbook.verify.verdict import Verdict
 
 
@@ -64,21 +66,24 @@ class Views:
 
     def _of_use(self, use: Use) -> View | None:
         verdict = self.verdict
-        if use in verdict.plan.excerpts:
+        if use in verdict.book.excerpts:
             return self.code.quote(use)
-        if use not in verdict.answered:
+        if use not in verdict.answers:
             return None
+        answer = verdict.answers[use]
         match use.directive:
             case directives.Output() as output:
                 return self.code.output(output)
             case directives.Checksum() as checksum:
-                return tables.inline_checksum(checksum, verdict)
+                return inline.checksum(checksum, verdict)
             case directives.Availability() as availability:
-                return tables.inline_availability(availability, verdict)
-            case directives.Time() as time if reading := verdict.answered[use]:
-                return tables.inline_figure(time, reading)
+                return inline.availability(availability, verdict)
+            case directives.Speedup() as speedup if isinstance(answer, Compared):
+                return inline.speedup(speedup, answer)
+            case directives.Time() as time if isinstance(answer, Reading):
+                return inline.time(time, answer)
             case directives.Timings() as timings:
-                return tables.table(timings, verdict)
+                return tables.timings(timings, verdict)
             case directives.Checks() as checks:
                 return tables.checks(checks, verdict)
             case directives.Chart() as chart:
@@ -89,7 +94,7 @@ class Views:
 
     def _examples(self) -> ExamplesView:
         entries = []
-        for name, example in sorted(self.verdict.plan.examples.items()):
+        for name, example in sorted(self.verdict.book.examples.items()):
             values = {self.verdict.cases[case.name].expected for case in example.cases}
             checksum = count(len(values), "value") if len(values) > 1 else str(values.pop() or "")
             badge = self.code.badge(name, named=False)
@@ -100,7 +105,7 @@ class Views:
         entries = []
         for name, origin in self.verdict.ledger.origins.items():
             results = [result for result in self.verdict.results if result.origin.name == name]
-            devices = badges.listed(r.device for r in results if r.device and r.lane.startswith("gpu"))
+            devices = badges.listed(filter(None, (r.measurement.device for r in results if r.lane.on_device)))
             examples = count(len({result.example for result in results}), "example")
             entries.append(
                 MachineEntry(name or "this build", badges.provenance(results), origin.url, devices, examples)

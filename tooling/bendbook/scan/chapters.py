@@ -5,50 +5,37 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from pathlib import Path
 
-from msgspec import Struct
-
-from bendbook.problems import BookError, Place, Problem
+from bendbook.model.directives import Chapter, Numbers, Quote, Span, Use
+from bendbook.model.problems import BookError, Place, Problem
+from bendbook.model.settings import Settings
 from bendbook.scan import includes
-from bendbook.scan.directives import Chapter, Numbers, Quote, Span, Use
 from bendbook.scan.expressions import evaluate
 from bendbook.scan.markdown import Braces, Fence, landmarks
-from bendbook.settings import Settings
-from bendbook.text import read_text
+from bendbook.store.files import read_text
 
 _STRING = r"""(?:"[^"]*"|'[^']*')"""
 _ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*|(?<=[(,])\s*)({_STRING}|[0-9]+)(?=\s*[,)])|{_STRING}")
 
 
-class Scan(Struct, frozen=True):
-    chapters: tuple[Chapter, ...]
-    problems: tuple[Problem, ...] = ()
-
-    @property
-    def uses(self) -> list[Use]:
-        return [use for chapter in self.chapters for use in chapter.uses]
-
-
-def scan(settings: Settings, paths: Iterable[Path]) -> Scan:
-    chapters: list[Chapter] = []
-    problems: list[Problem] = []
+def read_chapters(settings: Settings, paths: Iterable[Path]) -> tuple[tuple[Chapter, ...], list[Problem]]:
+    chapters, problems = [], []
     for path in paths:
         name = settings.name_of(path)
         try:
-            found = scan_text(settings, name, read_text(path, name))
+            chapter, found = read_chapter(settings, name, read_text(path, name))
         except BookError as error:
-            found = Scan((Chapter(name, "", ()),), (error.problem(),))
-        chapters += found.chapters
-        problems += found.problems
-    return Scan(tuple(chapters), tuple(problems))
+            chapter, found = Chapter(name, "", ()), [error.problem()]
+        chapters.append(chapter)
+        problems += found
+    return tuple(chapters), problems
 
 
-def scan_text(settings: Settings, name: str, text: str) -> Scan:
+def read_chapter(settings: Settings, name: str, text: str) -> tuple[Chapter, list[Problem]]:
     reader = _Reader(settings, name, text)
-    found = (
+    spans = (
         reader.fence(mark) if isinstance(mark, Fence) else reader.braces(mark) for mark in landmarks(text)
     )
-    spans = tuple(span for span in found if span)
-    return Scan((Chapter(name, text, spans),), tuple(reader.problems))
+    return Chapter(name, text, tuple(filter(None, spans))), reader.problems
 
 
 class _Reader:

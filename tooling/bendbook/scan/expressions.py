@@ -8,9 +8,9 @@ from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bendbook.problems import BookError, suggest
-from bendbook.scan.directives import DIRECTIVES, Directive
-from bendbook.schema import convert
+from bendbook.model.directives import DIRECTIVES, Directive
+from bendbook.model.problems import BookError, suggest
+from bendbook.model.schema import convert
 
 MAX_EXPRESSION_CHARS = 2000
 MAX_RESULT = 10_000  # characters of a repeated string, bits of a power

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bendbook.problems import BookError
-from bendbook.scan.directives import Numbers, Quote, Spelling
+from bendbook.model.directives import Numbers, Quote, Spelling
+from bendbook.model.problems import BookError
+from bendbook.model.settings import Settings
 from bendbook.scan.markdown import Fence
-from bendbook.settings import Settings
 
 MDBOOK = re.compile(r"(\\?)\{\{\s*#include\s+([^}]+?)\s*\}\}")
 _SNIPPET = re.compile(r"""\s*(;*)-+8<-+(?:[ \t]+(["'])(.+)\2)?\s*""")

@@ -1,20 +1,24 @@
 """What every toolchain provides."""
 
-import os
-import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
-from bendbook import lanes
-from bendbook.measure.host import devices, find_device
-from bendbook.measure.process import Command, Finished
-from bendbook.plan.jobs import Job, Program
+from bendbook.model import lanes
+from bendbook.model.book import Syntax
+from bendbook.model.jobs import Job, Program, Run, Tool
+from bendbook.model.lanes import Lane
+from bendbook.model.problems import BookError
+from bendbook.model.settings import Settings
+from bendbook.toolchains.commands import Command, Finished
+from bendbook.toolchains.machine import devices, find_device
 
 BINARY = "program"
 SHIMS = Path(__file__).with_name("shims")
+
+Files = Mapping[str, bytes]
 
 
 class Unavailable(Exception):
@@ -35,6 +39,52 @@ class Rejected(Exception):
     def __init__(self, diagnostic: bytes) -> None:
         super().__init__("rejected")
         self.diagnostic = diagnostic
+
+
+class Import(Struct, frozen=True):
+    """A file that a source asks for: the first of `candidates` that is there."""
+
+    candidates: list[str]
+    offset: int
+
+
+class Toolchain(ABC):
+    """What can be told about a language's programs from their text. It starts no process."""
+
+    name: str
+    suffixes: tuple[str, ...]  # of its programs
+    syntaxes: Mapping[str, Syntax] = {}  # by suffix, for its programs and the files that go with them
+    threaded = False  # its programs are told how many threads to use
+
+    def tool(self, files: Files, settings: Settings) -> Tool:
+        return Tool(self.name)
+
+    def check_flags(self, flags: tuple[str, ...]) -> None:  # noqa: B027 (most take any)
+        """Raise `BookError` if they would not reach a compiler."""
+
+    def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
+        return iter(())
+
+    def has_main(self, source: str, files: Files) -> bool:
+        return True
+
+    def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
+        return (lanes.CPU,)
+
+    def can_use(self, program: Program, lane: Lane) -> bool:
+        return lane in self.usual_lanes(program) or (self.threaded and lane.on_cpu)
+
+    def definitions(self, text: str) -> dict[str, list[range]]:
+        """The lines of each definition, with the comment directly above it."""
+        raise BookError(f"`symbol` cannot read {self.name}; use `anchor` or `lines`")
+
+    @abstractmethod
+    def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
+        """For each of its compilers, what a reader types to build the program and, with `run`, to run it."""
+
+    @abstractmethod
+    def compiler(self, tool: Tool) -> "Compiler":
+        """The one on this machine. Raises `Failed` or `Unavailable` where there is none."""
 
 
 class Site(Struct, frozen=True):
@@ -74,19 +124,19 @@ class Evidence(Struct, frozen=True):
     spoiled: bool = False
 
 
-class Toolchain(ABC):
+class Compiler(ABC):
+    """A toolchain as it is installed on this machine."""
+
     label: str
     version: str  # all that can change the compiled code, for the cache's key
 
-    def identity(self, lane: str) -> object:
-        return (
-            (self.version, devices("opencl"), devices("cuda")) if lane in lanes.DEVICE_LANES else self.version
-        )
+    def identity(self, lane: Lane) -> object:
+        return (self.version, devices("opencl"), devices("cuda")) if lane.on_device else self.version
 
     def has_gpu(self) -> bool:
         return find_device("opencl", "gpu") is not None
 
-    def check_lane(self, program: Program, lane: str) -> None:  # noqa: B027 (most have no obstacle)
+    def check_lane(self, program: Program, lane: Lane) -> None:  # noqa: B027 (most have no obstacle)
         """Raise `Unavailable` where the lane is not worth compiling for."""
 
     @abstractmethod
@@ -101,37 +151,3 @@ class Toolchain(ABC):
 
 def as_argument(source: str) -> str:
     return f"./{source}" if source.startswith(("-", "@")) else source
-
-
-def c_compiler() -> list[str]:
-    return shlex.split(os.environ.get("CC", "")) or ["cc"]
-
-
-def need_opencl_device(lane: str) -> None:
-    if lane == lanes.GPU and not find_device("opencl", "gpu"):
-        raise Unavailable("OpenCL finds no GPU on this machine")
-    if lane == lanes.GPU_ON_CPU and not find_device("opencl", "cpu"):
-        raise Unavailable(
-            "this machine has no OpenCL driver for its CPU; `bendbook doctor` says how to get one"
-        )
-
-
-def device_kind(lane: str) -> str:
-    return "gpu" if lane == lanes.GPU else "cpu"
-
-
-def launch_log(home: Path) -> dict[str, str]:
-    """The variable that tells a shim where to note each kernel launch, as a line of kind and device."""
-    return {"BENDBOOK_LAUNCH_LOG": str(home / "launches")}
-
-
-def logged_launches(home: Path) -> list[tuple[str, str]]:
-    log = home / "launches"
-    lines = log.read_text(errors="replace").splitlines() if log.exists() else []
-    log.unlink(missing_ok=True)
-    return [(line[:3], line[4:].strip()) for line in lines]
-
-
-def check_device_kind(lane: str, kind: str, name: str) -> None:
-    if kind != device_kind(lane):
-        raise Failed(f"ran a kernel on `{name}`, which is not a {device_kind(lane).upper()}")

@@ -4,11 +4,20 @@ import re
 import shutil
 from pathlib import Path
 
-from bendbook import lanes
-from bendbook.measure.process import Command, ask
-from bendbook.plan.jobs import Job, Program
-from bendbook.settings import Recipe
-from bendbook.toolchains.base import BINARY, Build, Failed, Site, Toolchain, Unavailable, as_argument
+from bendbook.model.jobs import Job, Program, Run, Tool
+from bendbook.model.settings import Recipe, Settings
+from bendbook.toolchains.base import (
+    BINARY,
+    Build,
+    Compiler,
+    Failed,
+    Files,
+    Site,
+    Toolchain,
+    Unavailable,
+    as_argument,
+)
+from bendbook.toolchains.commands import Command, ask
 
 
 def _fill(words: tuple[str, ...], source: str, binary: str, threads: int = 1) -> list[str]:
@@ -16,15 +25,30 @@ def _fill(words: tuple[str, ...], source: str, binary: str, threads: int = 1) ->
     return [re.sub(r"\{(source|binary|threads)\}", lambda match: values[match[1]], word) for word in words]
 
 
-def by_hand(job: Job, recipe: Recipe) -> list[list[str]]:
-    build, run = (
-        _fill(words, as_argument(job.program.source), f"./{BINARY}") for words in (recipe.build, recipe.run)
-    )
-    commands = [[*build, *job.program.flags]] if build else []
-    return commands if job.lane == lanes.CHECK else [*commands, [*run, *job.run.args]]
-
-
 class Custom(Toolchain):
+    def __init__(self, name: str, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self.name = name
+        self.suffixes = tuple("." + suffix.lstrip(".") for suffix in recipe.suffixes)
+        self.threaded = any("{threads}" in word for word in recipe.run)
+
+    def tool(self, files: Files, settings: Settings) -> Tool:
+        return Tool(self.name, recipe=self._recipe)
+
+    def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
+        source, binary = as_argument(program.source), f"./{BINARY}"
+        commands = []
+        if self._recipe.build:
+            commands.append([*_fill(self._recipe.build, source, binary), *program.flags])
+        if run is not None:
+            commands.append([*_fill(self._recipe.run, source, binary), *run.args])
+        return {self.name: commands}
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return CustomCompiler(self.name, self._recipe)
+
+
+class CustomCompiler(Compiler):
     def __init__(self, name: str, recipe: Recipe) -> None:
         self._recipe = recipe
         stamps = []

@@ -1,1 +1,1 @@
-"""Stage 4: hold what was found against what the book says."""
+"""Stage 4: hold what was measured and stored against what the book says."""

@@ -1,54 +1,104 @@
 """Can each directive be answered, and is each claim true?"""
 
-from bendbook.problems import BookError, Problem
-from bendbook.scan.directives import Availability, Checksum, Output, Series, Speedup, Time, Timings, Use
-from bendbook.verify.figures import show_ratio, show_ratio_range
-from bendbook.verify.ledger import Ledger, Reading
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from bendbook.model.directives import (
+    Availability,
+    Checksum,
+    Directive,
+    Output,
+    Series,
+    Speedup,
+    Time,
+    Timings,
+    Use,
+)
+from bendbook.model.figures import Ruling, rule
+from bendbook.model.problems import BookError, Problem
+from bendbook.model.results import Mark
+from bendbook.model.units import show_interval, show_ratio
+from bendbook.verify.ledger import Compared, Ledger, Reading
+
+Answer = Reading | Compared | None
 
 
-def read(use: Use, ledger: Ledger) -> Reading | None:
+def answer(directive: Directive, ledger: Ledger) -> Answer:
     """The figure of a `time` or `speedup`. Any directive that asks for what is not there raises."""
-    directive = use.directive
-    if isinstance(directive, Speedup):
-        if (directive.at_least or 0) > (directive.at_most or float("inf")):
-            raise BookError("`at_least` is greater than `at_most`")
-        reading = ledger.speedup(directive)
-        if directive.baseline == Time(**{name: getattr(directive, name) for name in Time.__struct_fields__}):
-            raise BookError("this compares a time with itself; name the baseline with `over` or `against`")
-        return reading
-    if isinstance(directive, Time):
-        return ledger.time(directive)
-    if isinstance(directive, Series):
-        ledger.series(directive)
-        if isinstance(directive, Timings) and directive.against not in (None, *directive.examples):
-            raise BookError("`against` must be one of the examples in the table")
-    elif isinstance(directive, Output | Checksum):
-        ledger.at_one_point(directive.example, None, directive.at)
-    elif isinstance(directive, Availability):
-        ledger.of(directive.example)
+    match directive:
+        case Speedup():
+            return _speedup(directive, ledger)
+        case Time():
+            return ledger.time(directive)
+        case Series():
+            figures = [ledger.reading(result, directive).figure for result in ledger.series(directive)]
+            if len({figure.is_size for figure in figures if figure}) > 1:
+                raise BookError("this compares a size with a time")
+            if isinstance(directive, Timings) and directive.against not in (None, *directive.examples):
+                raise BookError("`against` must be one of the examples in the table")
+        case Output() | Checksum():
+            ledger.at_one_point(directive.example, None, directive.at)
+        case Availability():
+            ledger.of(directive.example)
     return None
 
 
-def judge_claim(use: Use, claim: Speedup, reading: Reading) -> Problem | None:
-    """A claim fails only when the whole measured range contradicts it."""
-    figure = reading.figure
-    if not claim.is_claim or figure is None or reading.any("old"):
-        return None
-    if reading.any("stale") and not claim.stale_ok:
+def _speedup(directive: Speedup, ledger: Ledger) -> Compared:
+    bounds = directive.bounds
+    if bounds and bounds.at_least > bounds.at_most:
+        raise BookError("`at_least` is greater than `at_most`")
+    compared = ledger.speedup(directive)
+    if directive.baseline == directive.subject:
+        raise BookError("this compares a time with itself; name the baseline with `over` or `against`")
+    if bounds is None or compared.ratio is None or compared.has(Mark.OLD):
+        return compared
+    final = directive.machine is not None
+    return replace(compared, ruling=rule(compared.ratio, bounds, final=final, draft=compared.has(Mark.DRAFT)))
+
+
+def judge(use: Use, claim: Speedup, compared: Compared, *, must_hold: bool) -> Iterator[Problem]:
+    """With `must_hold`, a claim that is unsettled is a problem too."""
+    if compared.ratio is None or compared.has(Mark.OLD):
+        return
+    if claim.same and not compared.same_answers:
+        yield Problem(use.place, _different_answers(claim, compared))
+    if compared.ruling is None:
+        return
+    if compared.has(Mark.STALE) and not claim.stale_ok:
         advice = f"run `bendbook record {claim.machine}` on that machine, or say `stale_ok=true`"
-        return Problem(use.place, f"this claim rests on `{claim.machine}`, which is stale; {advice}")
-    if claim.at_least is not None and figure.high < claim.at_least:
-        wanted = f"at least {claim.at_least:g}×"
-    elif claim.at_most is not None and figure.low > claim.at_most:
-        wanted = f"at most {claim.at_most:g}×"
-    else:
-        return None
-    baseline = claim.baseline
+        yield Problem(use.place, f"this claim rests on `{claim.machine}`, which is stale; {advice}")
+    elif compared.ruling is Ruling.FAILS:
+        message = f"false claim: {_finding(claim, compared)}; correct the claim and the prose around it"
+        yield Problem(use.place, message, kind="claim")
+    elif compared.ruling is Ruling.UNSETTLED and must_hold and not compared.has(Mark.DRAFT):
+        advice = (
+            "measure on a quiet machine" if compared.ratio.busy else "loosen the bound, or give more `runs`"
+        )
+        message = f"unsettled claim, and `require` lists claims: {_finding(claim, compared)}, not confirmed"
+        yield Problem(use.place, f"{message}; {advice}", kind="claim")
+
+
+def _different_answers(claim: Speedup, compared: Compared) -> str:
+    if compared.same_answers is None:
+        return f"`same=true` cannot be checked: `{claim.machine}` gives no checksums"
+    sides = [result for result in compared.results if result.example != result.floor] or compared.results
+    values = " and ".join(f"`{result.case}` gave {result.value}" for result in (sides[0], sides[-1]))
+    return f"different answers: {values}; mend one of them, or remove `same=true`"
+
+
+def _finding(claim: Speedup, compared: Compared) -> str:
+    ratio, baseline = compared.ratio, claim.baseline
+    assert ratio
+    wanted = [f"at least {claim.at_least:g}×"] if claim.at_least else []
+    wanted += [f"at most {claim.at_most:g}×"] if claim.at_most else []
     over = baseline.lane if baseline.example == claim.example else f"`{baseline.example}` on {baseline.lane}"
-    spread = f" (range {show_ratio_range(figure)})" if figure.low != figure.high else ""
-    draft = " in draft samples" if reading.any("draft") else ""
-    message = (
-        f"false claim: expected a speed-up of {wanted} for `{claim.example}` on {claim.lane} over {over}, "
-        f"found {show_ratio(figure)}{spread}{draft}; correct the claim and the prose around it"
-    )
-    return Problem(use.place, message, kind="claim")
+    found = show_ratio(ratio, claim.bounds)
+    if spread := show_interval(ratio):
+        found += f" ({'95% interval' if ratio.rounds else 'range'} {spread})"
+    if compared.has(Mark.DRAFT):
+        found += " in draft samples"
+    if ratio.busy:
+        found += " on a busy machine"
+    what = f"a speed-up of {' and '.join(wanted)} for `{claim.example}` on {claim.lane} over {over}"
+    return f"expected {what}, found {found}"

@@ -1,37 +1,55 @@
 """All results, looked up as directives ask for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook import lanes
-from bendbook.plan.examples import point_label
-from bendbook.problems import BookError, suggest
-from bendbook.scan.directives import At, Series, Speedup, Time, Timed
-from bendbook.verify.figures import Figure
-from bendbook.verify.results import Origin, Result
+from bendbook.model import lanes
+from bendbook.model.book import Book
+from bendbook.model.checksums import agree
+from bendbook.model.directives import At, Series, Speedup, Time, Timed
+from bendbook.model.examples import is_at, point_label
+from bendbook.model.figures import Figure, Ratio, Ruling, figure_of, metrics_of, net_figure, ratio_of
+from bendbook.model.metrics import MEMORY, USER
+from bendbook.model.problems import BookError, suggest
+from bendbook.model.results import Mark, Origin, Result, Status
 
 
-class Reading(Struct, frozen=True):
-    """A figure and the results that it rests on, or why there is none."""
+class Basis(Struct, frozen=True):
+    """The results that a figure rests on and, if there is no figure, why."""
 
-    figure: Figure | None
     results: tuple[Result, ...]
-    missing: str = ""
+    missing: str
 
-    def any(self, flag: str) -> bool:
-        return any(getattr(result, flag) for result in self.results)
+    def has(self, mark: Mark) -> bool:
+        return any(mark in result.marks for result in self.results)
 
     @property
     def pending(self) -> bool:
-        return any(result.status == "pending" for result in self.results)
+        return any(result.status is Status.PENDING for result in self.results)
+
+
+class Reading(Basis, frozen=True):
+    figure: Figure | None = None
+
+
+class Compared(Basis, frozen=True):
+    ratio: Ratio | None = None
+    same_answers: bool | None = None  # None where a side has no checksum
+    ruling: Ruling | None = None  # of a claim
+
+    @property
+    def timed_apart(self) -> bool:
+        """A recording can hold both sides from different sittings, if no page compared them at the time."""
+        in_rounds = any(result.times.sitting for result in self.results)
+        return bool(self.ratio and self.ratio.resolved and in_rounds and not self.ratio.rounds)
 
 
 class Ledger:
-    def __init__(self, results: Iterable[Result], names: Mapping[str, str]) -> None:
-        self._names = names
+    def __init__(self, results: Iterable[Result], book: Book) -> None:
+        self._book = book
         self.origins: dict[str | None, Origin] = {}
         self._results: dict[str | None, dict[str, list[Result]]] = defaultdict(dict)
         for result in results:
@@ -46,36 +64,38 @@ class Ledger:
             known = suggest(machine, filter(None, self.origins)) or f"; run `bendbook record {machine}` there"
             raise BookError(f"there are no kept measurements named `{machine}`{known}")
         examples = self._results[machine]
-        results = examples.get(self._names.get(typed, typed)) or examples.get(typed)
+        results = examples.get(self._book.names.get(typed, typed)) or examples.get(typed)
         if not results:
             raise BookError(f"`{machine}` has no results for `{typed}`{suggest(typed, examples)}")
-        chosen = [result for result in results if _is_at(result, at)]
+        chosen = [result for result in results if is_at(result.point, at)]
         if not chosen:
             points = [point_label(result.point) for result in results if result.point]
             raise BookError(f"`{typed}` has no point {at!r}{suggest('', points) or '; it has no sweep'}")
         return chosen
 
     def at_one_point(self, typed: str, machine: str | None, at: At, lane: str | None = None) -> list[Result]:
-        results = [result for result in self.of(typed, machine, at) if lane in (None, result.lane)]
+        results = [result for result in self.of(typed, machine, at) if lane in (None, str(result.lane))]
         if len({result.case for result in results}) > 1:
             raise BookError(f"`{typed}` has a sweep; choose one point, as in `at={results[0].point!r}`")
         if not results:
-            known = suggest("", (result.lane for result in self.of(typed, machine)))
+            known = suggest("", (str(result.lane) for result in self.of(typed, machine)))
             raise BookError(f"`{machine or 'this build'}` has no lane `{lane}` for `{typed}`{known}")
         return results
 
     def series(self, directive: Series) -> list[Result]:
         found = [r for name in directive.examples for r in self.of(name, directive.machine, directive.at)]
-        chosen = [result for result in found if result.lane in (directive.lanes or (result.lane,))]
+        chosen = [
+            result for result in found if directive.lanes is None or str(result.lane) in directive.lanes
+        ]
         if not chosen:
-            raise BookError(f"none of these lanes was measured{suggest('', (r.lane for r in found))}")
+            raise BookError(f"none of these lanes was measured{suggest('', (str(r.lane) for r in found))}")
         for result in chosen:
             self.reading(result, directive)  # raises for a metric or a floor that is not there
         return chosen
 
     def floor_of(self, result: Result) -> Result | None:
         """The floor's result on the same lane. A publication may give it for some lanes only."""
-        if result.floor is None and result.status in ("recorded", "cited"):
+        if result.floor is None and result.status in (Status.RECORDED, Status.CITED):
             raise BookError(
                 f"`net=true` needs a floor, and `{result.origin.name}` has none for `{result.example}`"
             )
@@ -89,48 +109,61 @@ class Ledger:
         if wall.figure is None:
             return wall
         if view.metric:
-            metrics = {"wall": result.seconds} | ({"cold": (result.cold,)} if result.cold else {})
-            metrics |= result.metrics
-            if view.metric not in metrics:
-                known = suggest(view.metric, metrics)
-                raise BookError(f"`{result.example}` has no metric `{view.metric}`{known}")
-            return Reading(Figure.of(metrics[view.metric]), (result,))
+            return _metric(result, view.metric)
         if not view.net:
             return wall
         if (floor := self.floor_of(result)) is None:
-            return Reading(None, (result,), f"there is no entry cost for {result.lane}")
+            return Reading((result,), f"there is no entry cost for {result.lane}")
         entry = wall_time(floor)
-        return Reading(entry.figure and wall.figure.less(entry.figure), (result, floor), entry.missing)
+        figure = entry.figure and (net_figure(result.times) or wall.figure.less(entry.figure))
+        return Reading((result, floor), entry.missing, figure)
 
     def time(self, directive: Time) -> Reading:
         result = self.at_one_point(directive.example, directive.machine, directive.at, directive.lane)[0]
         reading = self.reading(result, directive)
         return replace(reading, figure=reading.figure and reading.figure.per(directive.per))
 
-    def speedup(self, directive: Speedup) -> Reading:
-        reading = ratio(self.time(directive.baseline), self.time(directive))
+    def speedup(self, directive: Speedup) -> Compared:
+        compared = self.compare(self.time(directive.baseline), self.time(directive))
         cores = self.origins[directive.machine].cores
         if cores is not None and cores < directive.min_cores:
-            return Reading(None, (), f"it needs {directive.min_cores} cores, and the machine has {cores}")
-        return reading
+            return Compared((), f"it needs {directive.min_cores} cores, and the machine has {cores}")
+        return compared
+
+    def compare(self, baseline: Reading, subject: Reading) -> Compared:
+        results = subject.results + baseline.results
+        if baseline.figure is None or subject.figure is None:
+            return Compared(results, subject.missing or baseline.missing)
+        if baseline.figure.is_size != subject.figure.is_size:
+            raise BookError("this compares a size with a time")
+        same = self._same_answers(baseline.results[0], subject.results[0])
+        return Compared(results, "", ratio_of(baseline.figure, subject.figure), same)
+
+    def _same_answers(self, one: Result, other: Result) -> bool | None:
+        if one.value is None or other.value is None:
+            return None
+        examples = filter(None, (self._book.examples.get(result.example) for result in (one, other)))
+        tolerance = max((example.table.tolerance or 0 for example in examples), default=0)
+        return agree(one.value, other.value, tolerance or None)
 
 
 def wall_time(result: Result) -> Reading:
-    if result.seconds:
-        return Reading(Figure.of(result.seconds), (result,))
-    if result.spoiled and not result.reason:
-        return Reading(None, (result,), "every run compiled the GPU program")
-    return Reading(
-        None, (result,), result.reason or ("only compiled" if result.lane == lanes.CHECK else "not timed")
-    )
+    if figure := figure_of(result.times):
+        return Reading((result,), "", figure)
+    if result.reason:
+        return Reading((result,), result.reason)
+    if result.times.spoiled:
+        return Reading((result,), "every run compiled the GPU program")
+    return Reading((result,), "only compiled" if result.lane == lanes.CHECK else "not timed")
 
 
-def ratio(baseline: Reading, reading: Reading) -> Reading:
-    figure = baseline.figure and reading.figure and baseline.figure.over(reading.figure)
-    return Reading(figure, reading.results + baseline.results, reading.missing or baseline.missing)
-
-
-def _is_at(result: Result, at: At) -> bool:
-    if isinstance(at, dict):
-        return all(str(result.point.get(name)) == str(value) for name, value in at.items())
-    return at is None or [str(value) for value in result.point.values()] == [str(at)]
+def _metric(result: Result, metric: str) -> Reading:
+    if figure := figure_of(result.times, metric):
+        return Reading((result,), "", figure)
+    if metric in (USER, MEMORY) and result.status is Status.RECORDED:
+        raise BookError(
+            f"`{result.origin.name}` has no metric `{metric}` for `{result.example}`; record it again"
+        )
+    if metric == MEMORY and result.status is Status.MEASURED:
+        return Reading((result,), "measuring memory needs a C compiler")
+    raise BookError(f"`{result.example}` has no metric `{metric}`{suggest(metric, metrics_of(result.times))}")

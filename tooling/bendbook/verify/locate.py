@@ -2,7 +2,7 @@
 
 import re
 
-from bendbook.verify.lock import Passage
+from bendbook.model.stored import Passage
 
 CONTEXT_LINES = 3
 MAX_ALIGNMENT_CELLS = 4_000_000

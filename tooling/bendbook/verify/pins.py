@@ -6,13 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bendbook.plan.code_dir import CodeDir
-from bendbook.plan.excerpts import Reference, fits
-from bendbook.problems import BookError, Problem
-from bendbook.scan.ranges import Range, Ranges, parse_ranges, spell
-from bendbook.text import abridge, diff
+from bendbook.model.book import Book, Reference, path_key
+from bendbook.model.problems import BookError, Problem
+from bendbook.model.ranges import Range, Ranges, fits, parse_ranges, spell
+from bendbook.model.stored import Pin
+from bendbook.model.text import abridge, diff
 from bendbook.verify.locate import locate, passage_at
-from bendbook.verify.lock import Pin
 
 State = Literal["holds", "new", "changed", "moved", "ambiguous", "invalid"]
 Texts = tuple[tuple[str, ...], ...]
@@ -64,18 +63,19 @@ def _texts(pin: Pin) -> Texts:
     return tuple(passage.text for passage in pin.passages)
 
 
-def check_pins(references: Sequence[Reference], pins: Sequence[Pin], code: CodeDir) -> list[Finding]:
+def check_pins(book: Book, pins: Sequence[Pin]) -> list[Finding]:
+    references = book.references
     groups: dict[tuple[str, str], tuple[list[Reference], list[Pin]]] = defaultdict(lambda: ([], []))
     for reference in references:
-        groups[reference.source, reference.argument][0].append(reference)
+        groups[path_key(reference.source), reference.argument][0].append(reference)
     for pin in pins:
-        groups[code.canonical(pin.source), pin.argument][1].append(pin)
+        groups[path_key(pin.source), pin.argument][1].append(pin)
     findings: dict[Reference, Finding] = {}
     quoted: dict[object, Finding] = {}
-    for (source, argument), (ours, theirs) in sorted(
-        groups.items(), key=lambda group: group[0][1] != "lines"
-    ):
-        for finding in _Matching(ours, theirs, code.lines(source)).findings() if ours else ():
+    for (_, argument), (ours, theirs) in sorted(groups.items(), key=lambda group: group[0][1] != "lines"):
+        for finding in (
+            _Matching(ours, theirs, list(book.sources[ours[0].source].lines)).findings() if ours else ()
+        ):
             if argument == "lines":
                 quoted[finding.reference.use] = finding
             elif finding.state == "ambiguous" and finding.reference.use in quoted:

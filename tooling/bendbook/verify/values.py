@@ -7,32 +7,36 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook import lanes
-from bendbook.checksums import MAX_KEPT_BYTES, Value, agree
-from bendbook.measure.outcome import Outcome
-from bendbook.plan.planner import Plan, Task
-from bendbook.problems import Kind, Problem
-from bendbook.text import abridge, diff
-from bendbook.verify.lock import Lock
-from bendbook.verify.results import Origin, Result, Status
+from bendbook.model import lanes
+from bendbook.model.book import Plan
+from bendbook.model.checksums import MAX_KEPT_BYTES, Value, agree
+from bendbook.model.examples import Case, Example
+from bendbook.model.jobs import Job
+from bendbook.model.measurements import Ending, Measurement, Times
+from bendbook.model.problems import Kind, Problem
+from bendbook.model.results import Mark, Origin, Result, Status
+from bendbook.model.stored import Lock
+from bendbook.model.text import abridge, diff
+
+Measurements = Mapping[Job, Measurement | None]  # of one case; None for what is pending
 
 
 class CaseVerdict(Struct, eq=False):
     """`proposal` is a new or changed value on which all lanes agree, which `accept` may record."""
 
-    tasks: Sequence[Task]
+    example: Example
+    case: Case
+    jobs: list[Job]
     results: list[Result] = []
     problems: list[Problem] = []
     expected: Value | None = None
     proposal: Value | None = None
-    doubtful: list[Task] = []  # ran once and gave another value: a second run tells drift from chance
+    doubtful: list[Job] = []  # ran once and gave another value: a second run tells drift from chance
 
 
-def judge_case(
-    plan: Plan, tasks: Sequence[Task], outcomes: Mapping[str, Outcome], lock: Lock | None, origin: Origin
-) -> CaseVerdict:
+def judge_case(plan: Plan, measurements: Measurements, lock: Lock | None, origin: Origin) -> CaseVerdict:
     """With no `lock` (it is unreadable), only what does not depend on it is judged."""
-    return _Judge(plan, tasks, outcomes, lock, origin).judge()
+    return _Judge(plan, measurements, lock, origin).judge()
 
 
 def difference(
@@ -46,111 +50,105 @@ def difference(
 
 
 class _Judge:
-    def __init__(
-        self,
-        plan: Plan,
-        tasks: Sequence[Task],
-        outcomes: Mapping[str, Outcome],
-        lock: Lock | None,
-        origin: Origin,
-    ) -> None:
+    def __init__(self, plan: Plan, measurements: Measurements, lock: Lock | None, origin: Origin) -> None:
         self.plan, self.lock, self.origin = plan, lock, origin
-        self.example, self.case = tasks[0].example, tasks[0].case
+        self.jobs = list(measurements)
+        self.example = plan.book.examples[self.jobs[0].example]
+        self.case = next(case for case in self.example.cases if case.name == self.jobs[0].case)
         self.table = self.example.table
-        self.outcomes = {task: None if self.table.skip else outcomes.get(task.job.key) for task in tasks}
+        self.measurements = {
+            job: found for job, found in measurements.items() if found and not self.table.skip
+        }
         locked = lock.values.get(self.case.name) if lock else None
-        self.verdict = CaseVerdict(tasks, expected=self.case.expected or locked)
-        self.failed: dict[Task, str] = {}
+        self.verdict = CaseVerdict(self.example, self.case, self.jobs, expected=self.case.expected or locked)
+        self.failed: dict[Job, str] = {}
 
     def judge(self) -> CaseVerdict:
-        faults: dict[tuple[str, str], list[Task]] = defaultdict(list)
-        for task, outcome in self.outcomes.items():
-            if outcome and (fault := self._fault(outcome)):
-                faults[fault].append(task)
-        for (message, detail), tasks in faults.items():
-            self._fail(tasks, f"{self._subject(tasks)} {message}", detail)
-        ran = {task: found for task, found in self.outcomes.items() if found and found.values}
-        self._compare({task: outcome for task, outcome in ran.items() if task not in self.failed})
-        for task, outcome in self.outcomes.items():
-            if outcome is None or outcome.status != "omitted":
-                self.verdict.results.append(self._result(task, outcome))
+        faults: dict[tuple[str, str], list[Job]] = defaultdict(list)
+        for job, measurement in self.measurements.items():
+            if fault := self._fault(measurement):
+                faults[fault].append(job)
+        for (message, detail), jobs in faults.items():
+            self._fail(jobs, f"{self._subject(jobs)} {message}", detail)
+        self._compare({job: m for job, m in self.measurements.items() if m.values and job not in self.failed})
+        for job in self.jobs:
+            found = self.measurements.get(job)
+            if found is None or found.ending is not Ending.OMITTED:
+                self.verdict.results.append(self._result(job, found))
         return self.verdict
 
-    def _subject(self, tasks: Sequence[Task]) -> str:
-        names = [task.job.lane for task in tasks if task.job.lane != lanes.CHECK]
+    def _subject(self, jobs: Sequence[Job]) -> str:
+        names = [str(job.lane) for job in jobs if job.lane != lanes.CHECK]
         return f"`{self.case.name}`" + (f" on {', '.join(names)}" if names else "")
 
-    def _fail(self, tasks: Sequence[Task], message: str, detail: str = "", kind: Kind = "error") -> None:
-        self.verdict.problems.append(self.plan.problem(self.example.name, message, detail, kind))
-        self.failed |= dict.fromkeys(tasks, message)
+    def _fail(self, jobs: Sequence[Job], message: str, detail: str = "", kind: Kind = "error") -> None:
+        self.verdict.problems.append(self.plan.book.problem(self.example.name, message, detail, kind))
+        self.failed |= dict.fromkeys(jobs, message)
 
-    def _fault(self, outcome: Outcome) -> tuple[str, str] | None:
+    def _fault(self, found: Measurement) -> tuple[str, str] | None:
         """What is wrong with one lane, whatever the others gave."""
-        fails, said = self.table.fails, abridge(outcome.stderr)
-        if outcome.status == "failed":
-            return outcome.reason, said
-        if outcome.status == "rejected" and not fails:
-            return f"does not compile with {outcome.toolchain}; mend it, or declare it with `fails`", said
-        if outcome.status == "rejected" and fails and fails not in outcome.stderr:
-            return f"was expected to be rejected with `{fails}`, but {outcome.toolchain} said otherwise", said
-        if outcome.status == "checked" and fails:
+        fails, said = self.table.fails, abridge(found.stderr)
+        if found.ending is Ending.FAILED:
+            return found.reason, said
+        if found.ending is Ending.REJECTED and not fails:
+            return f"does not compile with {found.toolchain}; mend it, or declare it with `fails`", said
+        if found.ending is Ending.REJECTED and fails and fails not in found.stderr:
+            return f"was expected to be rejected with `{fails}`, but {found.toolchain} said otherwise", said
+        if found.ending is Ending.CHECKED and fails:
             return f"was expected to fail with `{fails}`, but now compiles; mend it, or remove `fails`", ""
-        for other in outcome.values[1:]:
-            if not agree(outcome.values[0], other, self.table.tolerance):
+        for other in found.values[1:]:
+            first = found.values[0]
+            if not agree(first, other, self.table.tolerance):
                 advice = "make it deterministic, or pick out the stable part with `checksum`"
-                message = (
-                    f"prints output that differs from run to run: {outcome.values[0]}, then {other}; {advice}"
-                )
-                return message, difference(outcome.values[0], other, "one run", "another")
+                message = f"prints output that differs from run to run: {first}, then {other}; {advice}"
+                return message, difference(first, other, "one run", "another")
         return None
 
-    def _compare(self, ran: dict[Task, Outcome]) -> None:
-        expected, tolerance = self.verdict.expected, self.table.tolerance
-        groups: dict[Value, list[Task]] = {}
-        for task, outcome in ran.items():
-            value = outcome.values[0]
-            groups.setdefault(
-                next((seen for seen in groups if agree(seen, value, tolerance)), value), []
-            ).append(task)
-        wrong = [
-            task
-            for task, outcome in ran.items()
-            if not (expected and all(agree(expected, value, tolerance) for value in outcome.values))
-        ]
+    def _is_expected(self, value: Value) -> bool:
+        expected = self.verdict.expected
+        return expected is not None and agree(expected, value, self.table.tolerance)
+
+    def _compare(self, ran: dict[Job, Measurement]) -> None:
+        wrong = [job for job, found in ran.items() if not all(map(self._is_expected, found.values))]
         if not wrong:
             return
-        self.verdict.doubtful += [task for task in wrong if ran[task].runs == 1]
+        self.verdict.doubtful += [job for job in wrong if ran[job].runs == 1]
+        groups: dict[Value, list[Job]] = {}
+        for job, found in ran.items():
+            alike = (seen for seen in groups if agree(seen, found.values[0], self.table.tolerance))
+            groups.setdefault(next(alike, found.values[0]), []).append(job)
         if len(groups) > 1:
-            told = "; ".join(
-                f"{', '.join(t.job.lane for t in tasks)} gave {value}" for value, tasks in groups.items()
-            )
-            one, other, *_ = groups
-            wanted = f" (expected {expected})" if expected else ""
-            message = (
-                f"the lanes of `{self.case.name}` disagree: {told}{wanted}; every lane must print the same"
-            )
-            self._fail(wrong, message, difference(one, other, "one lane", "another"))
+            self._disagree(wrong, groups)
         else:
-            values = (value for task in wrong for value in ran[task].values)
-            self._differs(wrong, next(v for v in values if not (expected and agree(expected, v, tolerance))))
+            values = (value for job in wrong for value in ran[job].values)
+            self._differs(wrong, next(value for value in values if not self._is_expected(value)))
 
-    def _differs(self, tasks: list[Task], found: Value) -> None:
-        expected, subject = self.verdict.expected, self._subject(tasks)
+    def _disagree(self, wrong: list[Job], groups: dict[Value, list[Job]]) -> None:
+        told = "; ".join(
+            f"{', '.join(str(job.lane) for job in jobs)} gave {value}" for value, jobs in groups.items()
+        )
+        wanted = f" (expected {self.verdict.expected})" if self.verdict.expected else ""
+        message = f"the lanes of `{self.case.name}` disagree: {told}{wanted}; every lane must print the same"
+        one, other, *_ = groups
+        self._fail(wrong, message, difference(one, other, "one lane", "another"))
+
+    def _differs(self, jobs: list[Job], found: Value) -> None:
+        expected, subject = self.verdict.expected, self._subject(jobs)
         if self.table.tolerance and found.text is None:
             limit = f"{MAX_KEPT_BYTES // 2**10} KiB"
             self._fail(
-                tasks,
+                jobs,
                 f"{subject} prints more than {limit}, too much for `tolerance`; add a `checksum` pattern",
             )
         elif expected and self.case.expected:
             advice = f"mend the program, or {self.case.expected_by} if the new value is right"
             self._fail(
-                tasks, f"{subject}: expected {expected}, found {found}; {advice}", difference(expected, found)
+                jobs, f"{subject}: expected {expected}, found {found}; {advice}", difference(expected, found)
             )
         elif expected:
             advice = f"if the new value is right, run `bendbook accept {shlex.quote(self.example.name)}`"
             message = f"{subject}: expected {expected}, found {found}; {advice}"
-            self._fail(tasks, message, difference(expected, found), "changed")
+            self._fail(jobs, message, difference(expected, found), "changed")
             self._propose(found)
         elif self.lock is not None:
             message = f"`{self.case.name}` gave {found}, which is not accepted yet; run `bendbook accept`"
@@ -161,35 +159,42 @@ class _Judge:
         if all(problem.kind != "error" for problem in self.verdict.problems):
             self.verdict.proposal = value
 
-    def _result(self, task: Task, outcome: Outcome | None) -> Result:
-        floor = self.plan.floors.get(self.example.name)
-        result = Result(
-            self.example.name, task.job.lane, "pending", self.origin, self.case.point, floor=floor
+    def _result(self, job: Job, found: Measurement | None) -> Result:
+        marks = set()
+        if found is None:
+            status = Status.SKIPPED if self.table.skip else Status.PENDING
+            found = Measurement(Ending.OMITTED, reason=self.table.skip or "")
+        else:
+            found = replace(found, times=self._times(job, found), reason=self.failed.get(job, found.reason))
+            status = self._status(job, found)
+            if found.draft and found.times.seconds:
+                marks.add(Mark.DRAFT)
+            if found.values and self.verdict.expected is None:
+                marks.add(Mark.UNACCEPTED)
+        floor = self.plan.book.floors.get(job.example)
+        return Result(
+            job.example,
+            job.lane,
+            status,
+            self.origin,
+            self.case.point,
+            found,
+            floor,
+            job.fingerprint,
+            "",
+            frozenset(marks),
         )
-        if outcome is None:
-            return replace(result, status="skipped", reason=self.table.skip) if self.table.skip else result
-        timed = task.job.timed and task not in self.failed
-        status: Status = "measured" if timed and outcome.seconds else "verified"
-        if task in self.failed:
-            status = "failed"
-        elif outcome.status == "unavailable":
-            status = "unavailable"
-        return replace(
-            result,
-            status=status,
-            value=outcome.values[0] if outcome.values else None,
-            seconds=outcome.seconds if timed else (),
-            cold=outcome.cold if timed else None,
-            spoiled=outcome.spoiled,
-            metrics=outcome.metrics if timed else {},
-            toolchain=outcome.toolchain,
-            device=outcome.device,
-            launches=outcome.launches,
-            reason=self.failed.get(task, outcome.reason),
-            stdout=outcome.stdout,
-            stderr=outcome.stderr,
-            compiled=outcome.compiled,
-            cached=outcome.cached,
-            draft=outcome.draft and timed,
-            unaccepted=bool(outcome.values) and self.verdict.expected is None,
-        )
+
+    def _times(self, job: Job, found: Measurement) -> Times:
+        """A measurement may serve several jobs, and hold times that this one did not ask for."""
+        if job not in self.plan.timed or job in self.failed:
+            return Times(spoiled=found.times.spoiled)
+        own_floor = job.floor is not None and job.floor.fingerprint == found.floor
+        return found.times if own_floor else replace(found.times, entry=())
+
+    def _status(self, job: Job, found: Measurement) -> Status:
+        if job in self.failed:
+            return Status.FAILED
+        if found.ending is Ending.UNAVAILABLE:
+            return Status.UNAVAILABLE
+        return Status.MEASURED if found.times.seconds else Status.VERIFIED

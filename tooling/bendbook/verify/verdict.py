@@ -1,168 +1,151 @@
 """Everything that a build has to say about a book."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook.checksums import agree
-from bendbook.measure.host import Machine
-from bendbook.measure.outcome import Outcome
-from bendbook.plan.planner import Plan, Task
-from bendbook.problems import BookError, Problem, count, in_order
-from bendbook.scan.directives import Checksum, Speedup, Timed, Use
+from bendbook.model.book import Book, Plan
+from bendbook.model.directives import Checksum, Speedup, Timed, Use
+from bendbook.model.figures import Ruling
+from bendbook.model.lanes import Lane
+from bendbook.model.measurements import Machine, Measured
+from bendbook.model.problems import BookError, Problem, count, in_order
+from bendbook.model.results import Mark, Origin, Result, Status
+from bendbook.model.settings import CLAIMS
+from bendbook.model.stored import Stored
 from bendbook.verify import claims
-from bendbook.verify.kept import kept_files, read_kept
-from bendbook.verify.ledger import Ledger, Reading
-from bendbook.verify.lock import Lock, read_lock
+from bendbook.verify.claims import Answer
+from bendbook.verify.kept import judge_kept
+from bendbook.verify.ledger import Compared, Ledger, Reading
 from bendbook.verify.pins import Finding, check_pins
-from bendbook.verify.results import Origin, Result
-from bendbook.verify.values import CaseVerdict, difference, judge_case
+from bendbook.verify.values import CaseVerdict, judge_case
 
-Earlier = Mapping[tuple[str, str], Result]  # by case and lane
+Earlier = Mapping[tuple[str, Lane], Result]  # by case and lane
 
 
-class Verdict(Struct, eq=False):
+class Verdict(Struct, frozen=True, eq=False):
     plan: Plan
-    origin: Origin
     cases: dict[str, CaseVerdict]
     findings: list[Finding]
     results: list[Result]
     ledger: Ledger
-    problems: tuple[Problem, ...] = ()
-    answered: dict[Use, Reading | None] = {}  # the directives that can be rendered
-    contested: list[Task] = []  # the timings of this machine behind claims that came out false
+    answers: dict[Use, Answer]  # for the directives that can be rendered
+    problems: tuple[Problem, ...]
+    contested: list[Result]  # the timings of this machine behind claims that are problems
+
+    @property
+    def book(self) -> Book:
+        return self.plan.book
 
     def summary(self) -> str:
         local = [result for result in self.results if result.origin.name is None]
         tally = Counter(result.status for result in local)
         parts = [f"{number} {status}" for status, number in sorted(tally.items())]
-        if cached := sum(result.cached for result in local):
+        if cached := sum(result.measurement.cached for result in local):
             parts.append(f"{cached} from the cache")
-        text = f"{count(len(self.plan.examples), 'example')}, {count(len(local), 'lane')}"
+        text = f"{count(len(self.book.examples), 'example')}, {count(len(local), 'lane')}"
         text += f" ({', '.join(parts)})" if parts else ""
-        readings = [(use.directive, reading) for use, reading in self.answered.items() if reading]
-        claimed = [r for d, r in readings if isinstance(d, Speedup) and d.is_claim and r.figure]
-        if claimed:
-            text += f"; {count(len(claimed), 'claim')} checked"
-        if missing := sum(not r.figure and not r.pending for _, r in readings):
+        answers = [answer for answer in self.answers.values() if answer]
+        rulings = [answer.ruling for answer in answers if isinstance(answer, Compared) and answer.ruling]
+        if rulings:
+            text += f"; {count(len(rulings), 'claim')} checked"
+        if unsettled := rulings.count(Ruling.UNSETTLED):
+            text += f"; {unsettled} unsettled (not confirmed)"
+        shown = [answer.figure if isinstance(answer, Reading) else answer.ratio for answer in answers]
+        if busy := sum(figure.busy for figure in shown if figure):
+            text += f"; {count(busy, 'figure')} from a busy machine"
+        if missing := sum(bool(answer.missing) and not answer.pending for answer in answers):
             text += f"; {count(missing, 'figure')} not measured here"
-        if stale := sum(result.stale for result in self.results):
+        if stale := sum(Mark.STALE in result.marks for result in self.results):
             text += f"; {count(stale, 'kept result')} stale"
         return f"{text}; {count(len(self.problems), 'problem')}"
 
 
 def verify(
     plan: Plan,
-    outcomes: Mapping[str, Outcome],
+    measured: Measured,
     machine: Machine,
+    stored: Stored,
     *,
-    kept: bool = True,
+    pages: bool = True,
     earlier: Earlier | None = None,
 ) -> Verdict:
-    """A job with no outcome is pending; its result in `earlier`, if any, is shown as old.
+    """A job with no measurement is pending; its result in `earlier`, if any, is shown as old.
 
-    Without `kept`, other machines and claims are left out, as `accept` and `record` want.
+    Without `pages`, directives are not answered, as `accept` and `record` want.
     """
-    problems = [*plan.scan.problems, *plan.problems]
-    lock: Lock | None = None
-    try:
-        lock = read_lock(plan.settings.lock_path)
-    except BookError as error:
-        problems.append(error.problem())
-    findings = check_pins(plan.references, lock.pins, plan.code) if lock else []
+    book = plan.book
+    problems = [*plan.problems, *stored.problems]
+    findings = check_pins(book, stored.lock.pins) if stored.lock else []
     problems += filter(None, (finding.problem() for finding in findings))
 
     origin = Origin(str(machine), machine.cores)
-    cases = {
-        name: judge_case(plan, list(tasks), outcomes, lock, origin)
-        for name, tasks in groupby(plan.tasks, lambda task: task.case.name)
-    }
+    cases = {}
+    for name, jobs in groupby(plan.jobs, lambda job: job.case):
+        measurements = {job: measured.get(job.key(machine.cores)) for job in jobs}
+        cases[name] = judge_case(plan, measurements, stored.lock, origin)
+        problems += cases[name].problems
     results = [_or_older(result, earlier or {}) for case in cases.values() for result in case.results]
-    problems += (problem for case in cases.values() for problem in case.problems)
     problems += unmet_requirements(plan, results)
-    unreadable = set()
-    for path in kept_files(plan) if kept else ():
-        try:
-            found = read_kept(path, plan)
-        except BookError as error:
-            problems.append(error.problem())
-            unreadable.add(path.stem)
-        else:
-            results += _judge_kept(plan, cases, found, plan.settings.name_of(path), problems)
 
-    verdict = Verdict(plan, origin, cases, findings, results, Ledger(results, plan.names))
-    for use, names in plan.users.items() if kept else ():
-        machine_name = use.directive.machine if isinstance(use.directive, Timed) else None
-        if machine_name not in unreadable and all(name in plan.examples for name in names):
-            problems += _answer(use, verdict)
-    verdict.problems = in_order(problems)
-    return verdict
+    kept, kept_problems = judge_kept(book, cases, stored.kept)
+    results += kept
+    problems += kept_problems
+
+    ledger = Ledger(results, book)
+    answers: dict[Use, Answer] = {}
+    contested: list[Result] = []
+    uses = list(_answerable(plan, stored)) if pages else []
+    for use in uses:
+        try:
+            answers[use] = answer = _answer(use, book, ledger)
+        except BookError as error:
+            problems.append(error.at(use.place))
+            continue
+        if isinstance(use.directive, Speedup) and isinstance(answer, Compared):
+            found = list(
+                claims.judge(use, use.directive, answer, must_hold=CLAIMS in book.settings.options.require)
+            )
+            problems += found
+            if use.directive.machine is None and any(problem.kind == "claim" for problem in found):
+                contested += answer.results
+    return Verdict(plan, cases, findings, results, ledger, answers, in_order(problems), contested)
+
+
+def unmet_requirements(plan: Plan, results: Sequence[Result]) -> Iterator[Problem]:
+    settings = plan.book.settings
+    for lane in settings.options.required_lanes:
+        on_lane = [
+            result for result in results if result.lane == lane and result.status is not Status.SKIPPED
+        ]
+        if not on_lane and not plan.problems:
+            message = f"`require` lists {lane}, but no example has that lane"
+            yield Problem(settings.place_of_option("require"), message)
+        for result in on_lane:
+            if result.status is Status.UNAVAILABLE:
+                message = f"`require` lists {lane}, but `{result.example}` cannot use it: {result.reason}"
+                yield plan.book.problem(result.example, message)
 
 
 def _or_older(result: Result, earlier: Earlier) -> Result:
-    older = earlier.get((result.case, result.lane)) if result.status == "pending" else None
-    return replace(older, old=True) if older else result
+    older = earlier.get((result.case, result.lane)) if result.status is Status.PENDING else None
+    return replace(older, marks=older.marks | {Mark.OLD}) if older else result
 
 
-def unmet_requirements(plan: Plan, results: list[Result]) -> Iterator[Problem]:
-    for lane in plan.settings.options.require:
-        on_lane = [result for result in results if result.lane == lane and result.status != "skipped"]
-        if not on_lane and not plan.problems:
-            message = f"`require` lists {lane}, but no example has that lane"
-            yield Problem(plan.settings.place_of_option("require"), message)
-        for result in on_lane:
-            if result.status == "unavailable":
-                message = f"`require` lists {lane}, but `{result.example}` cannot use it: {result.reason}"
-                yield plan.problem(result.example, message)
+def _answerable(plan: Plan, stored: Stored) -> Iterator[Use]:
+    """The directives for which no problem has been reported already."""
+    for use, names in plan.book.users.items():
+        machine = use.directive.machine if isinstance(use.directive, Timed) else None
+        readable = machine not in stored.unreadable and all(name in plan.book.examples for name in names)
+        if readable and use not in plan.refused:
+            yield use
 
 
-def _judge_kept(
-    plan: Plan, cases: dict[str, CaseVerdict], found: list[Result], file: str, problems: list[Problem]
-) -> list[Result]:
-    """A recorded checksum of the very same program must be the book's."""
-    wrong: dict[tuple[str, object], list[Result]] = defaultdict(list)
-    for result in found:
-        if result.value is None or result.stale:
-            continue
-        case = cases[result.case]
-        # Where nothing ran here and nothing is expected, the recordings must at least agree.
-        case.expected = case.expected or case.proposal or result.value
-        if not agree(case.expected, result.value, plan.examples[result.example].table.tolerance):
-            wrong[result.case, result.value].append(result)
-    for results in wrong.values():
-        first, expected = results[0], cases[results[0].case].expected
-        assert expected and first.value
-        message = (
-            f"`{first.case}` on {', '.join(result.lane for result in results)} in {file}: "
-            f"expected {expected}, found {first.value}; mend the program, or record again"
-        )
-        problems.append(plan.problem(first.example, message, difference(expected, first.value)))
-    failed = [result for results in wrong.values() for result in results]
-    return [
-        replace(r, status="failed", seconds=(), reason="its checksum differs") if r in failed else r
-        for r in found
-    ]
-
-
-def _answer(use: Use, verdict: Verdict) -> Iterator[Problem]:
-    directive, plan = use.directive, verdict.plan
-    try:
-        if isinstance(directive, Checksum) and not plan.examples[plan.users[use][0]].runnable:
-            raise BookError(f"`{directive.example}` is only compiled, never run, so it has no checksum")
-        reading = verdict.answered[use] = claims.read(use, verdict.ledger)
-    except BookError as error:
-        yield error.at(use.place)
-        return
-    if (
-        isinstance(directive, Speedup)
-        and reading
-        and (problem := claims.judge_claim(use, directive, reading))
-    ):
-        for result in reading.results if directive.machine is None else ():
-            verdict.contested += (
-                task for task in verdict.cases[result.case].tasks if task.job.lane == result.lane
-            )
-        yield problem
+def _answer(use: Use, book: Book, ledger: Ledger) -> Answer:
+    directive = use.directive
+    if isinstance(directive, Checksum) and not book.examples[book.users[use][0]].runnable:
+        raise BookError(f"`{directive.example}` is only compiled, never run, so it has no checksum")
+    return claims.answer(directive, ledger)

@@ -2,15 +2,9 @@
 
 import pytest
 from book_kit import c_program
-from hypothesis import given
-from hypothesis import strategies as st
 
-from bendbook.measure.sampling import Sample, sample
-from bendbook.plan.jobs import Job, Limits, Program, Run, Tool
-from bendbook.toolchains.base import Evidence
-from bendbook.verify.figures import Figure, show_ratio, show_time
-
-SAMPLES = st.lists(st.floats(1e-4, 1e3), min_size=1, max_size=8)
+from bendbook.model.figures import Figure
+from bendbook.model.units import show_figure
 
 
 @pytest.fixture
@@ -48,7 +42,8 @@ def test_the_time_of_one_step_the_cold_run_and_the_wall_time_can_be_named(rivals
     """)
     step, cold, wall, plain = (figure.text for figure in rivals.published().all(".bb-figure"))
     assert step == "95.4 ns" and wall == plain
-    assert cold == show_time(Figure.of([rivals.results()["fast", "cpu"]["cold"]]))
+    seconds = rivals.results()["fast", "cpu"]["cold"]
+    assert cold == show_figure(Figure(seconds, seconds, seconds))
 
 
 def test_a_claim_that_needs_more_cores_is_not_measured_here(rivals):
@@ -82,43 +77,3 @@ def test_a_figure_that_cannot_exist_is_an_error(book, directive, message):
     book.manifest('[a]\nsource = "a.c"\nexpect = ""\nruns = 1')
     book.chapter(f"{{{{ {directive} }}}}")
     book.run("check").fails("chapters/index.md:3:", message)
-
-
-@pytest.mark.parametrize(
-    ("fake_clock", "runs"),
-    [
-        ([9.0, 5.0, 5.5, 6.0], 3),
-        ([9.0] + [0.01] * 40, 3),
-        ([9.0] + [0.01, 0.02] * 20, 30),
-        ([9.0] + [0.3, 0.4] * 9, 6),
-    ],
-)
-def test_the_cold_run_is_apart_and_short_noisy_runs_are_repeated(fake_clock, runs):
-    job = Job(Program(Tool("c"), "a.c", {}), Run(), "cpu", Limits(1, 1, 1), timed=True)
-    times = iter(fake_clock)
-    outcome = sample(job, lambda: Sample(next(times), b"1", Evidence(b"")), draft=False)
-    assert outcome.cold == 9.0 and list(outcome.seconds) == fake_clock[1 : runs + 1]
-
-
-@given(SAMPLES, SAMPLES)
-def test_the_range_of_a_ratio_or_a_net_time_holds_every_pair_of_samples(first, second):
-    ratio, net = Figure.of(first).over(Figure.of(second)), Figure.of(first).less(Figure.of(second))
-    for a in first:
-        for b in second:
-            assert ratio.low <= a / b <= ratio.high
-            assert net.low <= max(a - b, 0) <= net.high
-    assert ratio.low <= ratio.median <= ratio.high
-    assert not net.resolved or min(first) > max(second)
-
-
-@given(SAMPLES)
-def test_a_floors_own_net_time_is_below_resolution(samples):
-    assert show_time(Figure.of(samples).less(Figure.of(samples))) == "below resolution"
-
-
-def test_digits_follow_the_spread():
-    assert show_time(Figure(1.2345, 1.23, 1.24)) == "1.23 s"
-    assert show_time(Figure(1.2345, 1.0, 1.5)) == "1.2 s"
-    assert show_time(Figure(0.09996, 0.0999, 0.1)) == "100 ms"
-    assert show_time(Figure(3.87, 3.22, 3.89)) == "3.87 s"
-    assert show_ratio(Figure(123.4, 100, 150)) == "120×"

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Error, Keyword, Name, Number
 
-from bendbook.checksums import value_of
-from bendbook.text import decode, split_lines
+from bendbook.model.checksums import value_of
+from bendbook.model.text import decode, split_lines
 
 SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),

@@ -6,9 +6,9 @@ import pytest
 from book_kit import REPOSITORY
 
 from bendbook import cli
-from bendbook.plan.manifest import Table
-from bendbook.scan.directives import DIRECTIVES
-from bendbook.settings import Options, Recipe
+from bendbook.model.directives import DIRECTIVES
+from bendbook.model.examples import Table
+from bendbook.model.settings import Options, Recipe
 
 # A path in backticks, alone on its line, names the file that the next fence holds.
 FILE = re.compile(r"^`([\w/.-]+)`:\n\n(`{3,})\w*\n(.*?\n)\2$", re.M | re.S)

@@ -183,9 +183,9 @@ def one(): 1
     ],
 )
 def test_a_symbol_is_its_definition_with_the_comment_above(source, symbol, expected):
-    from bendbook.plan.symbols import find_symbol
+    from bendbook.toolchains.registry import definitions_in
 
-    found = find_symbol(source, BEND_SYMBOLS if source.endswith(".bend") else C_SYMBOLS, symbol)
+    found = definitions_in(source, BEND_SYMBOLS if source.endswith(".bend") else C_SYMBOLS)[symbol]
     assert [number for part in found for number in part] == list(expected)
 
 

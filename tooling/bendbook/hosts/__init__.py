@@ -1,0 +1,1 @@
+"""Thin shells over the pipeline: MkDocs, the command line and pytest."""

@@ -1,0 +1,173 @@
+"""The `bendbook` command. Exit status 0: all is well; 1: the book has problems; 2: a wrong command line."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bendbook.commands.accept import UnknownItem, accept
+from bendbook.commands.check import check
+from bendbook.commands.doctor import doctor
+from bendbook.commands.fix import fix
+from bendbook.commands.init import init
+from bendbook.commands.record import NAME, record, record_cluster
+from bendbook.commands.render import render
+from bendbook.commands.verify import verify
+from bendbook.hosts.project import find_config, open_project
+from bendbook.model.problems import BookError, Place, Problem, count
+from bendbook.model.settings import Options
+from bendbook.render.report import annotate, report_of_problem
+
+config_option = click.option(
+    "-f",
+    "--config-file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The book's mkdocs.yml. The default is the nearest one, here or above.",
+)
+fresh_option = click.option("--fresh", is_flag=True, help="Run everything again, whatever the cache holds.")
+Folder = click.Path(file_okay=False, path_type=Path)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BookError as error:
+            finish([error.problem()])
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            finish([Problem(Place(str(error.filename or "bendbook")), error.strerror or str(error))])
+
+
+def finish(problems: Sequence[Problem], root: Path = Path(), summary: str = "") -> None:
+    for problem in problems:
+        click.echo(str(problem), err=True)
+    if summary or len(problems) > 1:
+        click.echo(summary or count(len(problems), "problem"), err=True)
+    annotate(problems, root, stderr=click.get_current_context().meta.get("json", False))
+    sys.exit(1 if problems else 0)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="bendbook")
+def main() -> None:
+    """Books whose examples are compiled, run, timed and checked."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal's encoding may lack what a program printed
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@main.command("check")
+@config_option
+@fresh_option
+@click.option("--json", "as_json", is_flag=True, help="Print the report, and nothing else, on stdout.")
+def check_command(config_file: Path | None, fresh: bool, as_json: bool) -> None:
+    """Verify the book as a build does, and write no site."""
+    click.get_current_context().meta["json"] = as_json
+    try:
+        project = open_project(config_file)
+    except BookError as error:
+        if as_json:
+            click.echo(report_of_problem(error.problem()), nl=False)
+        raise
+    problems, summary, report = check(project.settings, project.chapters, fresh=fresh)
+    if as_json:
+        click.echo(report, nl=False)
+    finish(problems, project.settings.root, summary)
+
+
+@main.command("accept")
+@config_option
+@click.argument("examples", nargs=-1, metavar="[EXAMPLE]...")
+@click.option(
+    "--here", multiple=True, metavar="CHAPTER:LINE", help="Pin that quote as it stands, though it has moved."
+)
+def accept_command(config_file: Path | None, examples: tuple[str, ...], here: tuple[str, ...]) -> None:
+    """Show and record new or changed checksums and quotes."""
+    project = open_project(config_file, drafts=True)
+    places = []
+    for typed in here:
+        file, _, line = typed.rpartition(":")
+        if not file or not line.isdecimal():
+            raise click.BadParameter(f"`{typed}` is not of the form chapters/name.md:12", param_hint="--here")
+        candidates = [
+            Path(os.path.normpath(base.absolute() / file))
+            for base in (project.settings.root, Path(), project.docs_dir)
+        ]
+        path = next((candidate for candidate in candidates if candidate in project.chapters), candidates[0])
+        places.append(Place(project.settings.name_of(path), int(line)))
+    try:
+        finish(
+            accept(project.settings, project.chapters, examples, places, click.echo), project.settings.root
+        )
+    except UnknownItem as error:
+        raise click.UsageError(str(error)) from error
+
+
+@main.command("fix")
+@config_option
+def fix_command(config_file: Path | None) -> None:
+    """Rewrite the line numbers of quotes whose text has moved."""
+    project = open_project(config_file, drafts=True)
+    finish(fix(project.settings, project.chapters, click.echo), project.settings.root)
+
+
+@main.command("record")
+@config_option
+@fresh_option
+@click.argument("name", required=False)
+@click.option(
+    "--all", "everything", is_flag=True, help="Time every example, not only those whose times a page shows."
+)
+@click.option(
+    "--cluster", metavar="ADDRESS", help="Measure on the hosts of this Dask cluster: one file for each."
+)
+def record_command(
+    config_file: Path | None, fresh: bool, name: str | None, everything: bool, cluster: str | None
+) -> None:
+    """Keep this machine's results in book/measurements/NAME.json."""
+    if name is not None and not NAME.fullmatch(name):
+        raise click.BadParameter("use letters, digits, `.`, `_` and `-`", param_hint="NAME")
+    project = open_project(config_file)
+    book = (project.settings, project.chapters, name, click.echo)
+    if cluster:
+        finish(record_cluster(*book, everything=everything, address=cluster), project.settings.root)
+    finish(record(*book, everything=everything, fresh=fresh), project.settings.root)
+
+
+@main.command("doctor")
+@config_option
+def doctor_command(config_file: Path | None) -> None:
+    """Say what can run on this machine, and how to get the rest."""
+    file = config_file or find_config(Path.cwd())
+    finish(doctor(open_project(file).settings.options if file else Options(), click.echo))
+
+
+@main.command("init")
+@click.argument("folder", type=Folder, default=".")
+def init_command(folder: Path) -> None:
+    """Start a book in FOLDER. No file is overwritten."""
+    init(folder, click.echo)
+
+
+@main.command("render")
+@config_option
+@click.argument("folder", type=Folder, metavar="DIR")
+def render_command(config_file: Path | None, folder: Path) -> None:
+    """Verify the book, then write it into DIR as plain Markdown."""
+    project = open_project(config_file)
+    verdict = render(project.settings, project.chapters, project.docs_dir, project.assets, folder, click.echo)
+    finish(verdict.problems, project.settings.root, verdict.summary())
+
+
+@main.command("verify")
+@click.argument(
+    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".", metavar="[DIR]"
+)
+def verify_command(folder: Path) -> None:
+    """Check a downloaded example on this machine. This runs its code."""
+    finish(verify(folder, click.echo))

@@ -1,0 +1,169 @@
+"""The MkDocs plugin: hooks only. It verifies in `on_pre_build`, before MkDocs empties the site."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from mkdocs.config.base import ConfigErrors, ConfigWarnings
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page as MkDocsPage
+
+from bendbook.hosts.preview import Preview
+from bendbook.hosts.project import config_file_of, files_of, settings_of
+from bendbook.model.problems import BookError, Problem, count, in_order
+from bendbook.model.settings import CACHE_DIR, Settings
+from bendbook.pipeline import chapter_of, check
+from bendbook.render.pages import STYLESHEET, Page, Site, boxes, static_files
+from bendbook.render.report import annotate
+from bendbook.verify.verdict import Verdict
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
+
+log = get_plugin_logger("bendbook")
+
+_CODE_BLOCK = re.compile(r"<pre>.*?</pre>", re.S)
+_SPAN_TAG = re.compile(r"</?span[^>]*>")
+
+
+class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
+    def __init__(self) -> None:
+        self._serving = self._dirty = False
+        self._preview: Preview | None = None
+        self._settings: Settings | None = None
+        self._banner = ""  # for every page, when the options cannot be read
+        self._pages: dict[str, Page] = {}
+        self._files: dict[str, bytes] = {}
+        self._published: dict[str, object] = {}
+        self._logged: tuple[Problem, ...] = ()
+        self._content: str | None = None
+
+    def load_config(
+        self, options: dict[str, Any], config_file_path: str | None = None
+    ) -> tuple[ConfigErrors, ConfigWarnings]:
+        self.config = options  # checked later, where an error can name its line and need not stop a server
+        return [], []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        context = click.get_current_context(silent=True)  # `serve --clean` calls itself "build"
+        self._serving = command == "serve" or (context is not None and context.command.name == "serve")
+        self._dirty = dirty
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        for extension in ("pymdownx.highlight", "pymdownx.superfences"):
+            if extension not in config.markdown_extensions:
+                config.markdown_extensions.append(extension)
+        if STYLESHEET not in config.extra_css:
+            config.extra_css.insert(0, STYLESHEET)
+
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        self._settings, self._pages, self._files, self._banner = None, {}, static_files(), ""
+        root = config_file_of(config).parent
+        # Even with bad options: a server asks what to watch only once.
+        if self._serving and not self._preview:
+            self._preview = Preview(root / CACHE_DIR)
+        try:
+            self._settings = settings = settings_of(config, self.config)
+        except BookError as error:
+            self._report([error.problem()], root)
+            self._banner = boxes([error.problem()])
+            return
+        chapters = {
+            path: f for path, f in files_of(config, drafts=self._serving).items() if f.is_documentation_page()
+        }
+        if self._preview:
+            verdict = self._preview.verdict(settings, chapters, [Path(config.docs_dir)])
+        else:
+            verdict = check(settings, chapters)
+        self._files = self._render(verdict, list(chapters.values()))
+        log.info(verdict.summary())
+
+    def _render(self, verdict: Verdict, files: list[File]) -> dict[str, bytes]:
+        site = Site(verdict)
+        for chapter, file in zip(verdict.book.chapters, files, strict=True):
+            self._pages[file.src_uri] = site.page(chapter)
+        generated = site.files()
+        self._report(site.problems, verdict.book.settings.root)
+        return generated
+
+    def _report(self, found: list[Problem], root: Path) -> None:
+        """Under `serve`, raising would hang every request, and so would a warning with `--strict`."""
+        problems = in_order(found)
+        if self._serving:
+            for problem in problems:
+                if problem not in self._logged:
+                    log.info(str(problem))
+            self._logged = problems
+        elif problems:
+            annotate(problems, root)
+            raise PluginError(
+                "\n".join([f"bendbook found {count(len(problems), 'problem')}:", *map(str, problems)])
+            )
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        for uri, content in self._files.items():
+            if files.get_file_from_path(uri) is None:
+                files.append(File.generated(config, uri, content=content, inclusion=InclusionLevel.INCLUDED))
+        if self._dirty:
+            self._remove_outdated(files)
+
+    def _remove_outdated(self, files: Files) -> None:
+        """`--dirty` skips a page whose Markdown is unchanged, unless its HTML is gone."""
+        for file in files.documentation_pages(inclusion=InclusionLevel.is_in_serve):
+            page = self._pages.get(file.src_uri)
+            state = page and (page.pieces, page.banner, [text for _, text in page.edits])
+            if self._published.get(file.src_uri, ([], "", []) if self._serving else None) != state:
+                Path(file.abs_dest_path).unlink(missing_ok=True)
+            self._published[file.src_uri] = state
+
+    @event_priority(100)
+    def on_page_markdown(self, markdown: str, /, *, page: MkDocsPage, **_: Any) -> str:
+        known = self._pages.get(page.file.src_uri)
+        if known and known.chapter.text.endswith(markdown):
+            return known.markdown(len(known.chapter.text) - len(markdown))
+        if self._settings is None:
+            return markdown
+        # Another plugin made or changed this page, or it was saved a moment ago.
+        chapter = chapter_of(self._settings, page.file.src_uri, markdown)
+        if known and (rebased := known.rebased(chapter)):
+            return rebased.markdown()
+        if chapter.uses:
+            message = "this directive was not in the book's files when the build began, so it is not verified"
+            self._report([Problem(chapter.uses[0].place, message)], self._settings.root)
+        return markdown
+
+    def on_page_content(self, html: str, /, *, page: MkDocsPage, **_: Any) -> str:
+        known = self._pages.get(page.file.src_uri)
+        return self._banner + (known.finish(html, "../" * page.file.dest_uri.count("/")) if known else html)
+
+    @event_priority(50)
+    def _hide_spans(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
+        """Highlighting's tags make search indexing many times slower, and add nothing to the index."""
+        self._content = page.content
+        page.content = _CODE_BLOCK.sub(lambda block: _SPAN_TAG.sub("", block[0]), page.content or "")
+
+    @event_priority(-50)
+    def _restore_spans(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
+        page.content = self._content
+
+    on_page_context = CombinedEvent(_hide_spans, _restore_spans)
+
+    def on_post_build(self, **_: Any) -> None:
+        if self._preview:
+            self._preview.built()
+
+    on_build_error = on_post_build
+
+    def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
+        if self._preview:
+            server.watch(str(self._preview.stamp_dir))
+            self._preview.watch(server.observer.is_alive)
+
+    def on_shutdown(self) -> None:
+        if self._preview:
+            self._preview.close()
+            self._preview = None

@@ -1,0 +1,167 @@
+"""Compiling and running on this machine. It is told what to run, and is safe to use from several threads."""
+
+import re
+import shutil
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bendbook.measure.process import CannotStart, Wardens
+from bendbook.measure.quiet import machine_lock
+from bendbook.measure.runner import Runner, kept_text, lay_out
+from bendbook.model import lanes
+from bendbook.model.jobs import Job, Limits, Tool
+from bendbook.model.measurements import Ending, Measurement
+from bendbook.toolchains.base import Build, Compiler, Failed, Rejected, Site, Unavailable
+from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, Command, Finished, environment
+from bendbook.toolchains.machine import this_machine
+from bendbook.toolchains.registry import find_compiler
+
+COMPILE_SECONDS = 300
+COMPILE_MIB = 8192
+
+
+class Ended(Exception):
+    """The job can give no more samples."""
+
+    def __init__(self, measurement: Measurement) -> None:
+        super().__init__(measurement.ending)
+        self.measurement = measurement
+
+
+class Executor:
+    def __init__(self) -> None:
+        self.machine = this_machine()
+        self._guard = threading.RLock()
+        self._compilers: dict[Tool, Compiler | Failed | Unavailable] = {}
+        self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._builds: dict[str, Build | Measurement] = {}
+        self._scratch: tuple[Path, Wardens] | None = None
+
+    def close(self) -> None:
+        if self._scratch:
+            root, wardens = self._scratch
+            wardens.close()
+            shutil.rmtree(root, ignore_errors=True)
+        self._scratch = None
+        self._builds.clear()
+
+    def forget(self, keep: Collection[str]) -> None:
+        """Look for compilers afresh, and delete the builds of all programs but those with these keys."""
+        with self._guard:
+            self._compilers.clear()
+            for key in self._builds.keys() - keep:
+                if isinstance(build := self._builds.pop(key), Build):
+                    shutil.rmtree(build.folder, ignore_errors=True)
+
+    def compiler(self, tool: Tool) -> Compiler:
+        with self._guard:
+            if tool not in self._compilers:
+                try:
+                    self._compilers[tool] = find_compiler(tool)
+                except (Failed, Unavailable) as error:
+                    self._compilers[tool] = error
+            found = self._compilers[tool]
+        if isinstance(found, Exception):
+            raise found.with_traceback(None)
+        return found
+
+    def obstacle(self, job: Job) -> Measurement | None:
+        """How a job ends that cannot even be begun here."""
+        label, cores = "", self.machine.cores
+        try:
+            compiler = self.compiler(job.program.tool)
+            label = compiler.label
+            if job.stand_in and compiler.has_gpu():
+                return Measurement(Ending.OMITTED)
+            if (job.lane.threads or 0) > cores:
+                raise Unavailable(f"it needs {job.lane.threads} cores, and this machine has {cores}")
+            compiler.check_lane(job.program, job.lane)
+        except (Failed, Unavailable) as error:
+            return self._ending(error, label)
+        return None
+
+    def build(self, job: Job, stop: threading.Event) -> Build | Measurement:
+        """Compile the job's program, once however many jobs share it."""
+        with self._guard:
+            building = self._building[job.program.key]
+        with building:
+            if (build := self._builds.get(job.program.key)) is None:
+                compiler = self.compiler(job.program.tool)
+                try:
+                    build = self._compile(job, compiler, stop)
+                except (Failed, Rejected, Unavailable, CannotStart, OSError) as error:
+                    build = self._ending(error, compiler.label)
+                with self._guard:
+                    self._builds[job.program.key] = build
+            return build
+
+    def runner(self, job: Job, stop: threading.Event) -> Runner:
+        """Raises `Ended` for a job that has nothing to run."""
+        if obstacle := self.obstacle(job):
+            raise Ended(obstacle)
+        compiler, build = self.compiler(job.program.tool), self.build(job, stop)
+        if isinstance(build, Measurement):
+            raise Ended(build)
+        if job.lane == lanes.CHECK:
+            said = self.without_scratch(kept_text(build.messages))
+            raise Ended(Measurement(Ending.CHECKED, compiler.label, compiled=True, stderr=said))
+        with self.running(job):
+            return Runner(job, compiler, build, *self._new_folder(), self.machine)
+
+    @contextmanager
+    def running(self, job: Job) -> Iterator[None]:
+        """Turns whatever stops a compiled job into `Ended`."""
+        try:
+            yield
+        except (Failed, Unavailable, CannotStart, OSError) as error:
+            ending = self._ending(error, self.compiler(job.program.tool).label)
+            raise Ended(replace(ending, compiled=True)) from error
+
+    def without_scratch(self, text: str) -> str:
+        if self._scratch is None:
+            return text
+        return re.sub(re.escape(str(self._scratch[0])) + r"/job-\w+/(?:code/)?", "", text)
+
+    def _new_folder(self) -> tuple[Path, Wardens]:
+        with self._guard:
+            if self._scratch is None:
+                root = Path(tempfile.mkdtemp(prefix="bendbook-")).resolve()
+                self._scratch = root, Wardens(root)
+            root, wardens = self._scratch
+        return Path(tempfile.mkdtemp(prefix="job-", dir=root)), wardens
+
+    def _compile(self, job: Job, compiler: Compiler, stop: threading.Event) -> Build:
+        folder, wardens = self._new_folder()
+        lay_out(folder / "code", job.program.inputs | job.program.files)
+        limits = Limits(max(COMPILE_SECONDS, job.limits.seconds), max(job.limits.memory_mib, COMPILE_MIB), 64)
+        env = environment([*ALLOWED_FOR_COMPILERS, *job.env]) | {"TMPDIR": str(folder)}
+
+        def execute(command: Command) -> Finished:
+            command = replace(command, env=env | command.env)
+            finished = wardens.run(command, folder / "code", limits, stop, None, timed=False)
+            if finished.stopped not in (None, "children") or finished.code < 0:
+                raise Failed(f"could not be built: the compiler {finished.fault(limits)}", finished.stderr)
+            return finished
+
+        with machine_lock(stop, alone=False):
+            return compiler.build(job.program, Site(folder, execute))
+
+    def _ending(self, error: Exception, label: str) -> Measurement:
+        match error:
+            case Rejected():
+                return Measurement(
+                    Ending.REJECTED, label, stderr=self.without_scratch(kept_text(error.diagnostic))
+                )
+            case Unavailable():
+                return Measurement(Ending.UNAVAILABLE, label, reason=str(error))
+            case Failed():
+                said = self.without_scratch(kept_text(error.output))
+                return Measurement(Ending.FAILED, label, reason=str(error), stderr=said)
+        cause = getattr(error, "strerror", None) or error
+        return Measurement(Ending.FAILED, label, reason=f"could not be run: {cause}")

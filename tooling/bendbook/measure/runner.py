@@ -1,0 +1,95 @@
+"""Running one built job, a sample at a time, and reading what it printed."""
+
+import math
+import re
+import shutil
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bendbook.measure.process import Wardens
+from bendbook.model.checksums import MAX_KEPT_BYTES, Value, checked_part, value_of
+from bendbook.model.jobs import Job, Run
+from bendbook.model.measurements import Machine, Sample
+from bendbook.model.text import printable
+from bendbook.toolchains.base import Build, Compiler, Failed
+from bendbook.toolchains.commands import environment
+
+
+class Runner:
+    """Drivers keep compiled kernels in `home`, so a new runner's first sample is a cold one."""
+
+    def __init__(
+        self, job: Job, compiler: Compiler, build: Build, home: Path, wardens: Wardens, machine: Machine
+    ) -> None:
+        self._job, self._compiler, self._home, self._wardens = job, compiler, home, wardens
+        self._processor = machine.processor
+        command = compiler.command(job, build, job.lane.threads or machine.cores, home)
+        env = {"HOME": str(home), "TMPDIR": str(home)} | environment(job.env) | command.env
+        self._command = replace(command, env=env)
+        (home / "stdin").write_bytes(job.run.stdin.encode())
+
+    def sample(self, stop: threading.Event, *, timed: bool) -> Sample:
+        job, home = self._job, self._home
+        lay_out(home / "code", job.program.inputs)
+        finished = self._wardens.run(self._command, home / "code", job.limits, stop, home / "stdin", timed)
+        evidence = self._compiler.examine(job, finished, home)
+        if fault := finished.fault(job.limits):
+            raise Failed(fault, evidence.stderr or finished.stdout)
+        if evidence.launches == 0:
+            raise Failed("launched no kernel, so its work was not done on the device", evidence.stderr)
+        return Sample(
+            finished.seconds,
+            lost=finished.lost,
+            user=finished.user,
+            memory=finished.memory,
+            value=_value(job.run, finished.stdout),
+            metrics=_metrics(job.run, finished.stdout, evidence.stderr),
+            stdout=kept_text(finished.stdout),
+            stderr=kept_text(evidence.stderr),
+            device=evidence.device or self._processor,
+            launches=evidence.launches,
+            spoiled=evidence.spoiled,
+        )
+
+    def close(self) -> None:
+        shutil.rmtree(self._home, ignore_errors=True)
+
+
+def lay_out(folder: Path, files: Mapping[str, bytes]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def kept_text(data: bytes) -> str:
+    if len(data) <= MAX_KEPT_BYTES:
+        return printable(data).rstrip()
+    kept = data[: data.rfind(b"\n", 0, MAX_KEPT_BYTES) + 1 or MAX_KEPT_BYTES]
+    return f"{printable(kept).rstrip()}\n… and {len(data) - len(kept):,} more bytes"
+
+
+def _value(run: Run, stdout: bytes) -> Value:
+    checked = checked_part(stdout, run.checksum, [metric.pattern for metric in run.metrics.values()])
+    if checked is None:
+        raise Failed(f"printed nothing that matches its `checksum` pattern `{run.checksum}`", stdout)
+    return value_of(checked)
+
+
+def _metrics(run: Run, stdout: bytes, stderr: bytes) -> dict[str, float]:
+    found = {}
+    for name, metric in run.metrics.items():
+        match = re.search(metric.pattern, (stdout + b"\n" + stderr).decode(errors="replace"), re.MULTILINE)
+        try:
+            printed = float(match[1]) if match and match[1] else math.nan
+        except ValueError:
+            printed = math.nan
+        if not 0 <= printed < math.inf:
+            what = "seconds that match" if metric.unit == "s" else "number that matches"
+            raise Failed(f"printed no {what} its metric `{name}` (`{metric.pattern}`)", stdout)
+        found[name] = metric.scaled(printed)
+    return found

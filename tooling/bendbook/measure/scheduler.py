@@ -1,0 +1,157 @@
+"""What runs when: compiles and checks in parallel, then each timed sitting with the machine to itself."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bendbook.measure.executor import Ended, Executor
+from bendbook.measure.progress import Progress
+from bendbook.measure.quiet import machine_lock
+from bendbook.measure.recall import Recall
+from bendbook.measure.rounds import sit
+from bendbook.measure.runner import Runner
+from bendbook.measure.sittings import Sitting, arrange, distinct
+from bendbook.model.comparisons import Comparison
+from bendbook.model.jobs import Job
+from bendbook.model.measurements import Ending, Measured, Sample
+
+
+class Scheduler:
+    """With no `cache_dir` nothing is remembered. With `fresh` nothing is recalled."""
+
+    def __init__(self, cache_dir: Path | None, *, fresh: bool = False, draft: bool = False) -> None:
+        self.executor = Executor()
+        self.machine = self.executor.machine
+        self._cache = Recall(cache_dir, self.executor) if cache_dir else None
+        self._fresh = fresh
+        self._draft = draft
+
+    def close(self) -> None:
+        self.executor.close()
+
+    def measure(self, jobs: Iterable[Job], comparisons: Iterable[Comparison]) -> Measured:
+        known, sittings = self.survey(jobs, comparisons)
+        return known | self.run_all(sittings)
+
+    def survey(
+        self, jobs: Iterable[Job], comparisons: Iterable[Comparison]
+    ) -> tuple[Measured, list[Sitting]]:
+        """What can be said without compiling or running anything, and the sittings that give the rest."""
+        cache = None if self._fresh else self._cache
+        known: Measured = {}
+        earlier: Measured = {}
+        runnable = []
+        for key, job in distinct(jobs, self.machine.cores).items():
+            found = self.executor.obstacle(job) or (cache.recall(job) if cache else None)
+            if found and found.ending is not Ending.RAN:
+                known[key] = found
+                continue
+            runnable.append(job)
+            if found:
+                earlier[key] = found
+        missing = []
+        for sitting in arrange(runnable, comparisons, self.machine.cores):
+            keys = [job.key(self.machine.cores) for job in sitting.jobs]
+            if not all(key in earlier for key in keys):
+                missing.append(sitting)
+            elif not sitting.timed:
+                known[keys[0]] = earlier[keys[0]]
+            elif cache and (recalled := cache.recall_sitting(sitting, draft=self._draft)):
+                known.update(zip(keys, recalled.values(), strict=True))
+            else:
+                missing.append(sitting)
+        return known, missing
+
+    def run_all(self, sittings: Sequence[Sitting]) -> Measured:
+        """Run the sittings, whatever the cache holds."""
+        measured: Measured = {}
+        if not sittings:
+            return measured
+        stop = threading.Event()
+
+        def compile_only(job: Job) -> None:
+            with progress.step(f"compiling {job.case}"):
+                self.executor.build(job, stop)
+
+        def run(sitting: Sitting) -> None:
+            with progress.step(f"{'timing' if sitting.timed else 'checking'} {sitting}"):
+                measured.update(self.run(sitting, stop))
+
+        timed = [sitting for sitting in sittings if sitting.timed]
+        programs = {job.program.key: job for sitting in timed for job in sitting.jobs}.values()
+        checks = _first_lanes_first([sitting for sitting in sittings if not sitting.timed])
+        with (
+            Progress(len(programs) + len(sittings)) as progress,
+            ThreadPoolExecutor(self.machine.cores) as pool,
+        ):
+            try:
+                # Checks can be long and compiles are short, so the compiles fill the gaps at the end.
+                futures = [pool.submit(run, sitting) for sitting in checks]
+                futures += [pool.submit(compile_only, job) for job in programs]
+                for future in futures:
+                    future.result()
+                for sitting in timed:
+                    run(sitting)
+            finally:
+                stop.set()
+                pool.shutdown(cancel_futures=True)
+        return measured
+
+    def run(self, sitting: Sitting, stop: threading.Event) -> Measured:
+        executor = self.executor
+        runners: dict[Job, Runner | Ended] = {}
+
+        def take(job: Job) -> Sample:
+            runner = runners[job]
+            if isinstance(runner, Ended):
+                raise runner
+            with executor.running(job):
+                sample = runner.sample(stop, timed=sitting.timed)
+            return replace(sample, stderr=executor.without_scratch(sample.stderr))
+
+        with ExitStack() as stack:
+            for job in dict.fromkeys([*sitting.jobs, *sitting.floors.values()]):
+                try:
+                    runners[job] = stack.enter_context(closing(executor.runner(job, stop)))
+                except Ended as end:
+                    runners[job] = end
+            with machine_lock(stop, alone=sitting.timed and not self._draft):
+                found = sit(sitting, take, draft=self._draft)
+
+        measured: Measured = {}
+        for job, measurement in found.items():
+            if measurement.ending is Ending.RAN:
+                measurement = replace(measurement, toolchain=executor.compiler(job.program.tool).label)
+            measured[job.key(self.machine.cores)] = measurement
+            if self._cache and not executor.obstacle(job):
+                self._cache.remember(job, measurement, sitting.floors.get(job))
+        return measured
+
+    def run_again(self, jobs: Iterable[Job], first: Measured) -> Measured:
+        """A second untimed run of each job, with the values of both."""
+        by_key = distinct(jobs, self.machine.cores)
+        measured = self.run_all([Sitting((job,)) for job in by_key.values()])
+        for key, job in by_key.items():
+            earlier, later = first[key], measured[key]
+            if later.ending is Ending.RAN:
+                values = tuple(dict.fromkeys(earlier.values + later.values))
+                measured[key] = replace(later, values=values, runs=earlier.runs + later.runs)
+            self.discard([job])
+            if self._cache:
+                self._cache.remember(job, measured[key])
+        return measured
+
+    def discard(self, jobs: Iterable[Job]) -> None:
+        if self._cache:
+            for job in jobs:
+                self._cache.discard(job)
+
+
+def _first_lanes_first(checks: list[Sitting]) -> list[Sitting]:
+    """So that no thread idles while another compiles for it."""
+    first_lanes = {sitting.jobs[0].program.key: sitting for sitting in reversed(checks)}
+    return sorted(checks, key=lambda sitting: first_lanes[sitting.jobs[0].program.key] is not sitting)

@@ -1,0 +1,199 @@
+"""What a chapter can ask for. A directive's arguments are the fields of its record."""
+
+import math
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, Struct
+
+from bendbook.model.comparisons import Bounds
+from bendbook.model.problems import Place
+
+Scalar = int | float | str
+# A point of a sweep: `{"block": 32}`, or just `32` where one variable is swept.
+At = dict[str, Scalar] | Scalar | None
+Names = Annotated[tuple[str, ...], Meta(min_length=1)]
+Bound = Annotated[float, Meta(gt=0)] | None
+
+
+class Directive(Struct, frozen=True):
+    positional: ClassVar[tuple[str, ...]] = ()
+
+    def names(self) -> tuple[str, ...]:
+        """The examples that it speaks of, as the author wrote them."""
+        return ()
+
+
+class Quote(Directive, frozen=True):
+    positional = ("source", "lines")
+
+    source: str
+    lines: str | int | None = None
+    symbol: str | None = None
+    anchor: str | None = None
+    highlight: str | int | None = None
+
+
+class OfOne(Directive, frozen=True):
+    positional: ClassVar[tuple[str, ...]] = ("example", "lane")
+
+    example: str
+
+    def names(self) -> tuple[str, ...]:
+        return (self.example,)
+
+
+class Output(OfOne, frozen=True):
+    lane: str | None = None
+    at: At = None
+
+
+class Checksum(OfOne, frozen=True):
+    positional = ("example",)
+
+    at: At = None
+
+
+class Availability(OfOne, frozen=True):
+    lane: str
+
+
+class Timed(Directive, frozen=True, kw_only=True):
+    """A directive that shows times, so that its examples are measured."""
+
+    machine: str | None = None
+    net: bool = False
+    metric: str | None = None
+    at: At = None
+
+
+class Series(Timed, frozen=True):
+    examples: Names
+    lanes: Names | None = None
+
+    def names(self) -> tuple[str, ...]:
+        return self.examples
+
+
+class Timings(Series, frozen=True):
+    against: str | None = None  # one of `examples`, whose first row is the baseline of every speed-up
+
+
+class Chart(Series, frozen=True):
+    kind: Literal["bars", "lines"] | None = None
+
+
+class Time(Timed, frozen=True):
+    positional: ClassVar[tuple[str, ...]] = ("example", "lane")
+
+    example: str
+    lane: str = "cpu"
+    per: Annotated[float, Meta(gt=0)] = 1  # steps or elements, to give the time of one
+
+    def names(self) -> tuple[str, ...]:
+        return (self.example,)
+
+
+class Speedup(Time, frozen=True):
+    """The time of the baseline (`against`, `over`, `over_at`, `over_metric`) divided by this one."""
+
+    positional = ("example", "lane", "over")
+
+    over: str | None = None
+    against: str | None = None
+    over_at: At = None
+    over_metric: str | None = None
+    at_least: Bound = None
+    at_most: Bound = None
+    min_cores: int = 1
+    stale_ok: bool = False
+    same: bool = False
+
+    def names(self) -> tuple[str, ...]:
+        return (self.example, self.against) if self.against else (self.example,)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """What makes it a claim."""
+        if self.at_least is None and self.at_most is None:
+            return None
+        return Bounds(self.at_least or 0, self.at_most or math.inf)
+
+    @property
+    def subject(self) -> Time:
+        return Time(**{name: getattr(self, name) for name in Time.__struct_fields__})
+
+    @property
+    def baseline(self) -> Time:
+        differs = self.against or self.over_at is not None or self.over_metric
+        own_point = self.at if self.against is None else None
+        return Time(
+            self.against or self.example,
+            self.over or (self.lane if differs else "cpu:1"),
+            self.per,
+            machine=self.machine,
+            net=self.net and not self.over_metric,
+            metric=self.over_metric or self.metric,
+            at=own_point if self.over_at is None else self.over_at,
+        )
+
+
+class Checks(Directive, frozen=True):
+    examples: Names
+
+    def names(self) -> tuple[str, ...]:
+        return self.examples
+
+
+class Examples(Directive, frozen=True):
+    pass
+
+
+class Machines(Directive, frozen=True):
+    pass
+
+
+_RECORDS = (Quote, Output, Checksum, Checks, Availability, Timings, Chart, Time, Speedup, Examples, Machines)
+DIRECTIVES: dict[str, type[Directive]] = {record.__name__.lower(): record for record in _RECORDS}
+
+Spelling = Literal["directive", "mdbook", "snippets"]
+
+
+class Numbers(Struct, frozen=True):
+    """Where in its chapter a quote's line numbers are written, so that `fix` can rewrite them."""
+
+    argument: str
+    start: int
+    end: int
+    spelling: Spelling
+
+
+class Use(Struct, frozen=True, eq=False):
+    """One directive at one place."""
+
+    directive: Directive
+    place: Place
+    numbers: tuple[Numbers, ...] = ()
+
+
+class Span(Struct, frozen=True, eq=False):
+    """A stretch of a chapter to be replaced by text and the results of directives.
+
+    A fence that holds include lines is one span, with the fence's info string as `fence`.
+    A span that could not be read has no parts, and a problem at its place.
+    """
+
+    start: int
+    end: int
+    place: Place
+    parts: tuple[str | Use, ...] = ()
+    fence: str | None = None
+
+
+class Chapter(Struct, frozen=True, eq=False):
+    name: str
+    text: str
+    spans: tuple[Span, ...]
+
+    @property
+    def uses(self) -> list[Use]:
+        return [part for span in self.spans for part in span.parts if isinstance(part, Use)]

@@ -1,0 +1,93 @@
+"""An example: a table of the manifest, and the programs that it comes to."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bendbook.model import lanes
+from bendbook.model.checksums import Value
+from bendbook.model.directives import Scalar
+from bendbook.model.jobs import Program, Run
+from bendbook.model.lanes import Lane
+from bendbook.model.metrics import Metric
+from bendbook.model.settings import Mebibytes, Seconds, Words
+
+MANIFEST = "examples.toml"
+
+Point = dict[str, Scalar]
+Filled = Annotated[str, Meta(pattern=r"\S")]
+Threads = Annotated[int, Meta(ge=1, le=9999)] | Literal["all"]
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    """`docs/manifest.md` describes each key."""
+
+    source: str
+    expect: str | int | dict[str, str | int] | None = None
+    threads: Annotated[tuple[Threads, ...], Meta(min_length=1)] | None = None
+    lanes: Words | None = None
+    floor: str | None = None
+    replace: dict[str, str] = {}
+    sweep: dict[str, Annotated[tuple[Scalar, ...], Meta(min_length=1)]] = {}
+    args: tuple[Scalar, ...] = ()
+    flags: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    stdin: str = ""
+    checksum: Filled | None = None
+    tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    metrics: dict[str, Filled | Metric] = {}
+    fails: Filled | None = None
+    needs: Literal["upstream"] | None = None
+    skip: Filled | None = None
+    timeout: Seconds | None = None
+    max_memory: Mebibytes | None = None
+    runs: Annotated[int, Meta(ge=1, le=10_000)] | None = None
+
+    @property
+    def own_metrics(self) -> dict[str, Metric]:
+        return {name: Metric(m) if isinstance(m, str) else m for name, m in self.metrics.items()}
+
+
+def point_label(point: Mapping[str, Scalar]) -> str:
+    return ",".join(f"{name}={value}" for name, value in sorted(point.items()))
+
+
+def case_name(example: str, point: Mapping[str, Scalar]) -> str:
+    return f"{example}[{point_label(point)}]" if point else example
+
+
+def is_at(point: Point, at: dict[str, Scalar] | Scalar | None) -> bool:
+    """Whether a directive's `at` takes in this point of a sweep."""
+    if isinstance(at, dict):
+        return all(str(point.get(name)) == str(value) for name, value in at.items())
+    return at is None or [str(value) for value in point.values()] == [str(at)]
+
+
+class Case(Struct, frozen=True, eq=False):
+    """An example at one point of its sweep. Without a sweep there is one, at the empty point."""
+
+    name: str
+    point: Point
+    program: Program
+    run: Run
+    expected: Value | None
+    expected_by: str
+    by_hand: dict[str, list[list[str]]]  # what a reader types, for each compiler; the first is the default
+
+
+class Example(Struct, frozen=True, eq=False):
+    name: str
+    source: str
+    table: Table
+    cases: tuple[Case, ...]
+    lanes: tuple[Lane, ...]
+    threaded: bool
+
+    @property
+    def runnable(self) -> bool:
+        return self.lanes != (lanes.CHECK,)
+
+    def can_use(self, lane: Lane) -> bool:
+        """Whether a page may ask for `lane`: thread counts need no entry in the table."""
+        return lane in self.lanes or (self.threaded and self.runnable and lane.on_cpu)

@@ -1,0 +1,96 @@
+"""A job: all that a machine needs to measure one example on one lane. It names no path on any machine."""
+
+import hashlib
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from bendbook.model.lanes import Lane
+from bendbook.model.metrics import Metric
+from bendbook.model.settings import Recipe
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(values, order="deterministic")).hexdigest()
+
+
+class Tool(Struct, frozen=True):
+    """A toolchain as the book asks for it; each machine finds its own compiler."""
+
+    language: str  # bend, c, opencl, cuda, or the name of an author's recipe
+    bend: str = "auto"
+    recipe: Recipe | None = None
+
+
+class Program(Struct, frozen=True, dict=True):
+    """What is compiled, once for all the lanes that share it."""
+
+    tool: Tool
+    source: str
+    files: dict[str, bytes]
+    inputs: dict[str, bytes] = {}
+    flags: tuple[str, ...] = ()
+    runnable: bool = True
+    fails: str | None = None
+    needs_upstream: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self)
+
+
+class Limits(Struct, frozen=True):
+    seconds: float
+    memory_mib: int
+    output_mib: int
+
+
+class Run(Struct, frozen=True):
+    """How the program is started, and how its output is read."""
+
+    args: tuple[str, ...] = ()
+    stdin: str = ""
+    checksum: str | None = None
+    metrics: dict[str, Metric] = {}
+
+
+class Job(Struct, frozen=True, eq=False, dict=True):
+    example: str
+    case: str
+    lane: Lane
+    program: Program
+    run: Run
+    limits: Limits
+    env: tuple[str, ...] = ()
+    runs: int | None = None
+    stand_in: bool = False  # a `gpu-on-cpu` lane that nobody named: left out where there is a GPU
+    floor: "Job | None" = None  # runs in each of its rounds, to give the entry cost
+
+    def __str__(self) -> str:
+        return f"{self.case} on {self.lane}"
+
+    def key(self, cores: int) -> str:
+        """Equal for jobs that do the same work on a machine with so many cores."""
+        return f"{self._work} {self.lane.with_cores(cores)}"
+
+    @cached_property
+    def _work(self) -> str:
+        return digest(self.program.key, self.run, self.limits, self.env, self.runs)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """What a recorded measurement depends on. It is stored in books, so its recipe must not change."""
+        program, run = self.program, self.run
+        inputs = {name: _with_line_feeds(data) for name, data in program.inputs.items()}
+        recipe = program.tool.recipe
+        commands = [recipe.build, recipe.run] if recipe else []
+        metrics = {name: m.pattern if m.unit == "s" else m for name, m in run.metrics.items()}
+        settings = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
+        return digest(program.source, program.files, inputs, settings)[:32]
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    """Git may check a text file out with other line ends on another machine. It leaves a binary one alone."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")

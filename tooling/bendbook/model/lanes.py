@@ -1,0 +1,58 @@
+"""Lanes: the ways in which one program is run."""
+
+import re
+from enum import StrEnum
+
+from msgspec import Struct
+
+from bendbook.model.problems import BookError, suggest
+
+
+class Kind(StrEnum):
+    CPU = "cpu"
+    GPU_ON_CPU = "gpu-on-cpu"
+    GPU = "gpu"
+    CHECK = "check"  # for what is compiled but has nothing to run: modules and expected failures
+
+
+class Lane(Struct, frozen=True):
+    kind: Kind
+    threads: int | None = None  # the N of `cpu:N`
+
+    @staticmethod
+    def parse(typed: str) -> "Lane":
+        if match := re.fullmatch(r"cpu:([1-9][0-9]{0,3})", typed):
+            return Lane(Kind.CPU, int(match[1]))
+        if typed in (Kind.CPU, Kind.GPU_ON_CPU, Kind.GPU):
+            return Lane(Kind(typed))
+        known = suggest(typed, ["cpu", "cpu:1", "cpu:2", "gpu-on-cpu", "gpu"])
+        raise BookError(f"unknown lane `{typed}`{known}")
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.kind is Kind.CPU
+
+    @property
+    def on_device(self) -> bool:
+        return self.kind in (Kind.GPU_ON_CPU, Kind.GPU)
+
+    def with_cores(self, cores: int) -> "Lane":
+        """What it comes to on a machine: `cpu` is `cpu:N` for all N cores."""
+        return Lane(Kind.CPU, cores) if self == CPU else self
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.threads}" if self.threads else str(self.kind)
+
+    def __lt__(self, other: "Lane") -> bool:
+        """Fewest threads first, devices last."""
+        return self._rank() < other._rank()
+
+    def _rank(self) -> tuple[int, bool, int]:
+        return list(Kind).index(self.kind), self.threads is None, self.threads or 0
+
+
+CPU = Lane(Kind.CPU)
+GPU_ON_CPU = Lane(Kind.GPU_ON_CPU)
+GPU = Lane(Kind.GPU)
+CHECK = Lane(Kind.CHECK)
+DEVICE_LANES = (GPU_ON_CPU, GPU)

@@ -1,0 +1,84 @@
+"""What came of a job, whether it ran now, came from the cache, was recorded elsewhere or is cited."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from bendbook.model.checksums import Value
+from bendbook.model.problems import count
+
+
+class Machine(Struct, frozen=True):
+    processor: str
+    cores: int
+    system: str
+
+    def __str__(self) -> str:
+        return f"{self.processor}, {count(self.cores, 'core')}, {self.system}"
+
+
+class Sample(Struct, frozen=True):
+    """One run of one program."""
+
+    seconds: float
+    lost: float = 0  # about how long other work kept it from the cores that it needed
+    user: float = 0
+    memory: float | None = None  # None where the peak cannot be told from its parent's
+    metrics: dict[str, float] = {}
+    value: Value = Value("")
+    stdout: str = ""
+    stderr: str = ""
+    device: str = ""
+    launches: int | None = None
+    spoiled: bool = False  # it spent its time compiling the GPU program
+
+
+class Ending(StrEnum):
+    RAN = "ran"
+    CHECKED = "checked"  # compiled, with nothing to run
+    REJECTED = "rejected"
+    UNAVAILABLE = "unavailable"
+    OMITTED = "omitted"
+    FAILED = "failed"
+
+
+class Times(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """The timed runs of a job, as columns with an entry for each run.
+
+    Cited figures, and the first recordings in format 1, have no sitting, and so no rounds.
+    """
+
+    seconds: tuple[float, ...] = ()
+    cold: float | None = None
+    spoiled: tuple[float, ...] = ()  # runs that compiled the GPU program, the cold one included
+    metrics: dict[str, tuple[float, ...]] = {}
+    sizes: tuple[str, ...] = ()  # the metrics that are bytes, not seconds
+    user: tuple[float, ...] = ()
+    memory: tuple[float, ...] = ()
+    sitting: str = ""  # times that share this were taken in the same rounds
+    rounds: tuple[int, ...] = ()
+    lost: tuple[float, ...] = ()
+    cold_lost: float = 0
+    entry: tuple[float, ...] = ()  # the floor's time in each of those rounds
+
+
+class Measurement(Struct, frozen=True):
+    """Whether it is right is for `verify` to say."""
+
+    ending: Ending
+    toolchain: str = ""
+    device: str = ""
+    reason: str = ""
+    compiled: bool = False
+    values: tuple[Value, ...] = ()  # each distinct value that a run gave
+    runs: int = 0
+    stdout: str = ""
+    stderr: str = ""  # of the runs; for what did not run, the compiler's
+    launches: int | None = None
+    times: Times = Times()
+    floor: str = ""  # the fingerprint of the job behind `times.entry`
+    draft: bool = False
+    cached: bool = False
+
+
+Measured = dict[str, Measurement]  # by the job's key

@@ -1,0 +1,71 @@
+"""The folder of programs. Every file that a page or a job uses is read through here, once a build."""
+
+import os
+import posixpath
+import unicodedata
+from pathlib import Path
+
+from bendbook.model.problems import BookError, suggest
+from bendbook.model.settings import Settings
+from bendbook.model.text import decode, split_lines
+from bendbook.store.files import MAX_FILE_BYTES, read_bytes
+
+MAX_INPUT_BYTES = 64 * 2**20
+
+
+class CodeDir:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._real_root = os.path.realpath(settings.code_dir)
+        self._data: dict[str, bytes] = {}
+        self._located: dict[str, str] = {}
+
+    def shown(self, source: str) -> str:
+        return self._settings.name_of(self.path(source))
+
+    def path(self, source: str) -> Path:
+        return self._settings.code_dir / source
+
+    def has(self, typed: str) -> bool:
+        return os.path.isfile(self.path(self.canonical(typed)))  # noqa: PTH113 (Path raises for a name that is too long)
+
+    def canonical(self, typed: str) -> str:
+        """One spelling for each path: forward slashes, no `.` or `..`, accents as the disk has them."""
+        source = posixpath.normpath(typed.replace("\\", "/"))
+        forms = [source, unicodedata.normalize("NFC", source), unicodedata.normalize("NFD", source)]
+        return next((form for form in forms if os.path.lexists(self.path(form))), source)
+
+    def locate(self, typed: str) -> str:
+        """The canonical name of a file that exists and, with links resolved, lies inside the folder."""
+        if typed not in self._located:
+            self._located[typed] = self._locate(typed)
+        return self._located[typed]
+
+    def _locate(self, typed: str) -> str:
+        source, folder = self.canonical(typed), self._settings.options.code_dir
+        if "\0" in source:
+            raise BookError(f"{typed!r} is not a file name")
+        real = Path(os.path.realpath(self.path(source)))
+        if source.startswith(("/", "../")) or not real.is_relative_to(self._real_root):
+            raise BookError(f"`{typed}` leads outside `{folder}/`; move the file there, or change `code_dir`")
+        if not self.has(source):
+            raise BookError(f"there is no file `{self.shown(source)}`{suggest(source, self.all_files())}")
+        return source
+
+    def all_files(self) -> list[str]:
+        found = []
+        for folder, folders, files in os.walk(self._real_root):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            found += [os.path.relpath(Path(folder, name), self._real_root) for name in files]
+        return found
+
+    def data(self, source: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        if source not in self._data:
+            self._data[source] = read_bytes(self.path(source), self.shown(source), limit)
+        return self._data[source]
+
+    def text(self, source: str) -> str:
+        return decode(self.data(source), self.shown(source))
+
+    def lines(self, source: str) -> list[str]:
+        return split_lines(self.text(source))

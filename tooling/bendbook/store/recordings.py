@@ -1,0 +1,119 @@
+"""`book/measurements/NAME.json`: results that `bendbook record` kept."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from bendbook.model.checksums import Value
+from bendbook.model.examples import Point
+from bendbook.model.lanes import Lane
+from bendbook.model.measurements import Ending, Machine, Measurement, Times
+from bendbook.model.problems import BookError, Place
+from bendbook.model.results import Origin, Result, Status
+from bendbook.model.schema import check_format
+from bendbook.store.files import read_merged, save
+
+FORMAT = 1
+MOST = 10**15  # seconds or bytes
+
+
+class _Row(Times, frozen=True, omit_defaults=True):
+    """A result as the file spells it."""
+
+    example: str
+    lane: str
+    status: Literal["measured", "verified", "unavailable"]
+    fingerprint: str
+    date: str
+    point: Point = msgspec.field(default_factory=dict)
+    checksum: str | None = None
+    output: str | None = None
+    toolchain: str = ""
+    device: str = ""
+    launches: int | None = None
+    reason: str = ""
+    stderr: str = ""
+    floor: str | None = None
+
+    def __post_init__(self) -> None:
+        columns = [self.seconds, self.user, self.memory, self.lost, self.entry, *self.metrics.values()]
+        if not all(0 <= amount <= MOST for column in columns for amount in column):
+            raise ValueError("a sample is out of range")
+        lengths = {len(self.seconds), len(self.rounds), len(self.lost), *map(len, filter(None, columns))}
+        if self.sitting and len(lengths) > 1:
+            raise ValueError("its lists of samples differ in length")
+
+
+class _File(Struct, frozen=True):
+    format: int
+    machine: Machine
+    results: tuple[_Row, ...]
+
+
+def read_recording(path: Path, name: str) -> tuple[Machine, list[Result]]:
+    text = read_merged(path, name)
+    advice = "restore it from version control, or delete it and record again"
+    try:
+        document = msgspec.json.decode(text)
+        check_format(document, FORMAT, name)
+        file = msgspec.convert(document, _File)
+    except msgspec.MsgspecError as error:
+        raise BookError(f"is damaged ({error}); {advice}", Place(name, 1)) from error
+    origin = Origin(str(file.machine), file.machine.cores, path.stem)
+    try:
+        return file.machine, [_result(row, origin) for row in file.results]
+    except BookError as error:
+        raise BookError(f"is damaged ({error}); {advice}", Place(name, 1)) from error
+
+
+def write_recording(path: Path, name: str, machine: Machine, results: Iterable[Result]) -> None:
+    file = _File(FORMAT, machine, tuple(map(_row, results)))
+    text = msgspec.json.format(msgspec.json.encode(file).decode(), indent=2)
+    # Samples go on one line. A string never holds a raw line end, so none is touched.
+    compact = re.sub(r"\[\n[-+\d\s.,e]+\]", lambda match: "[" + " ".join(match[0][1:-1].split()) + "]", text)
+    save(path, compact.encode() + b"\n", name)
+
+
+def _result(row: _Row, origin: Origin) -> Result:
+    ran = row.status != "unavailable"
+    measurement = Measurement(
+        Ending.RAN if ran else Ending.UNAVAILABLE,
+        toolchain=row.toolchain,
+        device=row.device,
+        reason=row.reason,
+        values=() if row.checksum is None else (Value(row.checksum, row.output),),
+        stderr=row.stderr,
+        launches=row.launches,
+        times=Times(**{name: getattr(row, name) for name in Times.__struct_fields__}),
+    )
+    status = Status.RECORDED if ran else Status.UNAVAILABLE
+    lane = Lane.parse(row.lane)
+    return Result(
+        row.example, lane, status, origin, row.point, measurement, row.floor, row.fingerprint, row.date
+    )
+
+
+def _row(result: Result) -> _Row:
+    measurement, value = result.measurement, result.value
+    status: Literal["measured", "verified"] = "measured" if result.times.seconds else "verified"
+    return _Row(
+        result.example,
+        str(result.lane),
+        "unavailable" if result.status is Status.UNAVAILABLE else status,
+        result.fingerprint,
+        result.date,
+        point=result.point,
+        checksum=value.checksum if value else None,
+        output=value.output if value else None,
+        toolchain=measurement.toolchain,
+        device=measurement.device,
+        launches=measurement.launches,
+        reason=measurement.reason,
+        stderr=measurement.stderr,
+        floor=result.floor,
+        **msgspec.structs.asdict(result.times),
+    )

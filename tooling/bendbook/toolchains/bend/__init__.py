@@ -1,0 +1,1 @@
+"""Bend: upstream's compiler and bendlet, which share a command line."""

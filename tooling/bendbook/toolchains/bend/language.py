@@ -1,0 +1,76 @@
+"""What can be told about a Bend program from its text."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bendbook.model import lanes
+from bendbook.model.book import Syntax
+from bendbook.model.jobs import Program, Run, Tool
+from bendbook.model.lanes import Lane
+from bendbook.model.problems import BookError
+from bendbook.model.settings import Settings
+from bendbook.toolchains.base import BINARY, Compiler, Files, Import, Toolchain, as_argument
+from bendbook.toolchains.bend.compilers import find_bend
+from bendbook.toolchains.c.language import LITERALS, includes
+
+_IMPORT = re.compile(rb'^[ \t]*import[ \t]+(?:"([^"\n]+)"|([^\s#][^#\n]*?\.bend)[ \t]+as\b)', re.M)
+_HUB_PACKAGE = re.compile(r"0x[0-9a-fA-F]+/|[^/]+@[0-9.]+/")
+_NOISE = re.compile(rb"#[^\n]*|" + LITERALS, re.S)
+
+
+class Bend(Toolchain):
+    name = "bend"
+    suffixes = (".bend",)
+    threaded = True
+
+    def __init__(self) -> None:
+        self.syntaxes = {".bend": Syntax("bend", "# …", Path(__file__).with_name("lexer.py").stat().st_mtime)}
+
+    def tool(self, files: Files, settings: Settings) -> Tool:
+        choice = settings.options.bend
+        is_path = "/" in choice and not choice.startswith("~")
+        return Tool(self.name, str(settings.root / choice) if is_path else choice)
+
+    def check_flags(self, flags: tuple[str, ...]) -> None:
+        if flags:
+            raise BookError("the Bend compilers take no `flags`")
+
+    def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
+        if not name.endswith(".bend"):  # foreign code
+            yield from includes(name, data, flags)
+            return
+        for match in _IMPORT.finditer(data):
+            target = (match[1] or match[2]).decode(errors="replace")
+            if not _HUB_PACKAGE.match(target):
+                yield Import([posixpath.join(posixpath.dirname(name), target)], match.start())
+
+    def has_main(self, source: str, files: Files) -> bool:
+        return bool(re.search(rb"\bdef\s+main\??\s*\(", _NOISE.sub(b" ", files[source])))
+
+    def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
+        """Any `!` earns the device lanes. The compiler later says whether `main` reaches one."""
+        modules = (data for name, data in program.files.items() if name.endswith(".bend"))
+        has_bang = any(re.search(rb"\w\s*!\s*\(", _NOISE.sub(b" ", data)) for data in modules)
+        return (lanes.CPU, *lanes.DEVICE_LANES) if has_bang else (lanes.CPU,)
+
+    def can_use(self, program: Program, lane: Lane) -> bool:
+        return True
+
+    def definitions(self, text: str) -> dict[str, list[range]]:
+        from bendbook.toolchains.bend.symbols import definitions  # loading a grammar would slow every build
+
+        return definitions(text)
+
+    def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
+        def commands(compiler: str) -> list[list[str]]:
+            start = [compiler, as_argument(program.source)]
+            if run is None:
+                return [[*start, "--check-only"]]
+            return [[*start, "-o", BINARY], [f"./{BINARY}", *run.args]]
+
+        return {compiler: commands(compiler) for compiler in ("bendlet", "bend")}
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return find_bend(tool.bend)

@@ -1,0 +1,1 @@
+"""C, C that uses OpenCL, and CUDA."""

@@ -1,0 +1,118 @@
+"""Building and running C, OpenCL and CUDA programs."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from bendbook.model.jobs import Job, Program
+from bendbook.toolchains import base
+from bendbook.toolchains.base import Build, Compiler, Evidence, Failed, Site, Unavailable
+from bendbook.toolchains.commands import Command, Finished, ask
+from bendbook.toolchains.launches import (
+    check_device_kind,
+    device_kind,
+    launch_log,
+    logged_launches,
+    need_opencl_device,
+)
+from bendbook.toolchains.machine import find_device, opencl_environment, opencl_prefix
+
+_OPENCL_LIBRARY = ["-framework", "OpenCL"] if sys.platform == "darwin" else ["-lOpenCL"]
+_WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
+
+
+def arguments(program: Program, output: str) -> list[str]:
+    """Contraction is off so that a float checksum is the same on processors with and without FMA."""
+    cuda = program.tool.language == "cuda"
+    common = ["-O2", "--fmad=false" if cuda else "-ffp-contract=off", base.as_argument(program.source)]
+    if not program.runnable:
+        return [*common, *(flag for flag in program.flags if flag not in program.files), "-c", "-o", output]
+    libraries = [] if cuda else ["-lm", "-pthread"]
+    if program.tool.language == "opencl":
+        libraries += _OPENCL_LIBRARY
+    return [*common, *program.flags, "-o", output, *libraries]
+
+
+def c_compiler() -> list[str]:
+    return shlex.split(os.environ.get("CC", "")) or ["cc"]
+
+
+def c_compiler_version() -> str:
+    code, version = ask([*c_compiler(), "--version"])
+    if code:
+        raise Failed(f"needs a C compiler, and `{c_compiler()[0]}` does not run; install one, or set `CC`")
+    return version
+
+
+class Cc(Compiler):
+    def __init__(self) -> None:
+        self.version = c_compiler_version()
+        family = "clang" if "clang" in self.version else "gcc" if "Free Software" in self.version else "cc"
+        number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", self.version))
+        self.label = f"{family} {number[0]}" if number else family
+
+    def build(self, program: Program, site: Site) -> Build:
+        return Build(site.folder, site.compile(*c_compiler(), *arguments(program, site.binary)))
+
+
+class OpenCLCc(Cc):
+    """A shim linked into the program offers it only the lane's kind of device, and notes each launch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        prefix = opencl_prefix()
+        self._paths = ["-idirafter", str(prefix / "include"), f"-L{prefix / 'lib'}"] if prefix else []
+        header = "OpenCL/opencl.h" if sys.platform == "darwin" else "CL/cl.h"
+        trial = [*c_compiler(), *self._paths, "-xc", "-", "-o", os.devnull, *_OPENCL_LIBRARY]
+        if ask(trial, stdin=f"#include <{header}>\nint main(void) {{ return 0; }}")[0]:
+            raise Unavailable("this machine lacks OpenCL's headers or library; `bendbook doctor` says more")
+
+    def build(self, program: Program, site: Site) -> Build:
+        renames = [f"-D{name}=bendbook_{name}" for name in _WATCHED_CALLS]
+        shim = [*renames, str(base.SHIMS / "opencl.c")] if program.runnable else []
+        args = [*c_compiler(), *self._paths, *shim, *arguments(program, site.binary)]
+        return Build(site.folder, site.compile(*args))
+
+    def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
+        need_opencl_device(job.lane)
+        env = opencl_environment() | launch_log(home) | {"BENDBOOK_DEVICE": device_kind(job.lane)}
+        return build.command(*job.run.args, env=env)
+
+    def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
+        launches = logged_launches(home)
+        for kind, name in launches:
+            check_device_kind(job.lane, kind, name)
+        return Evidence(finished.stderr, launches[0][1] if launches else "", len(launches))
+
+
+class Nvcc(Compiler):
+    """Compiled wherever nvcc is. Run only where the driver has a device: without one, many still exit 0."""
+
+    def __init__(self) -> None:
+        homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda"]
+        folders = [os.environ.get("PATH", ""), *(f"{home}/bin" for home in homes if home)]
+        self._nvcc = shutil.which("nvcc", path=os.pathsep.join(folders)) or "nvcc"
+        code, version = ask([self._nvcc, "--version"])
+        if code:
+            raise Unavailable("this machine has no nvcc, so the program was not compiled")
+        number = re.search(r"V(\d+\.\d+\.\d+)", version)
+        self.label = f"nvcc {number[1]}" if number else "nvcc"
+        self.version = version + c_compiler_version()
+
+    def has_gpu(self) -> bool:
+        return find_device("cuda", "gpu") is not None
+
+    def build(self, program: Program, site: Site) -> Build:
+        return Build(site.folder, site.compile(self._nvcc, *arguments(program, site.binary)))
+
+    def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
+        if not self.has_gpu():
+            raise Unavailable("the CUDA driver finds no GPU on this machine")
+        return build.command(*job.run.args)
+
+    def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
+        device = find_device("cuda", "gpu")
+        return Evidence(finished.stderr, device.name if device else "")

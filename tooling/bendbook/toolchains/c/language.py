@@ -1,0 +1,87 @@
+"""What can be told about a C, OpenCL or CUDA program from its text."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from bendbook.model import lanes
+from bendbook.model.book import Syntax
+from bendbook.model.jobs import Program, Run, Tool
+from bendbook.model.lanes import Lane
+from bendbook.model.settings import Settings
+from bendbook.toolchains.base import BINARY, Compiler, Files, Import, Toolchain
+from bendbook.toolchains.c.compilers import Cc, Nvcc, OpenCLCc, arguments
+
+LITERALS = rb""""(?:\\.|[^"\\])*"|'(?:\\[^'\n]*.|[^'\\\n])'"""
+
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.M)
+_OPENCL_HEADER = re.compile(rb'^\s*#\s*include\s*[<"](?:Open)?CL/', re.M)
+_NOISE = re.compile(rb"//[^\n]*|/\*.*?\*/|" + LITERALS, re.S)
+
+
+def includes(name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
+    folders = [folder for flag, folder in pairwise(flags) if flag == "-I"]
+    folders += [flag[2:] for flag in flags if flag.startswith("-I") and flag[2:]]
+    folders = [folder for folder in folders if not folder.startswith("/")]
+    for match in _INCLUDE.finditer(data):
+        target = (match[1] or match[2]).decode(errors="replace")
+        bases = [posixpath.dirname(name), *folders] if match[1] else folders
+        yield Import([posixpath.join(base, target) for base in bases], match.start())
+
+
+class C(Toolchain):
+    name = "c"
+    suffixes: tuple[str, ...] = (".c",)
+    syntaxes = dict.fromkeys((".c", ".h", ".cl"), Syntax("c", "/* … */"))
+    command = "cc"
+
+    def tool(self, files: Files, settings: Settings) -> Tool:
+        return Tool("opencl" if any(map(_OPENCL_HEADER.search, files.values())) else "c")
+
+    def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
+        return includes(name, data, flags)
+
+    def has_main(self, source: str, files: Files) -> bool:
+        return any(re.search(rb"\bmain\s*\(", _NOISE.sub(b" ", data)) for data in files.values())
+
+    def definitions(self, text: str) -> dict[str, list[range]]:
+        from bendbook.toolchains.c.symbols import definitions  # loading a grammar would slow every build
+
+        return definitions(text)
+
+    def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
+        build = [self.command, *arguments(program, BINARY)]
+        return {self.command: [build] if run is None else [build, [f"./{BINARY}", *run.args]]}
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return Cc()
+
+
+class OpenCL(C):
+    """A C program is one of these if it includes OpenCL's header."""
+
+    name = "opencl"
+    suffixes = ()
+
+    def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
+        return lanes.DEVICE_LANES
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return OpenCLCc()
+
+
+class Cuda(C):
+    name = "cuda"
+    suffixes = (".cu",)
+    syntaxes = dict.fromkeys((".cu", ".cuh"), Syntax("cuda", "/* … */"))
+    command = "nvcc"
+
+    def tool(self, files: Files, settings: Settings) -> Tool:
+        return Tool(self.name)
+
+    def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
+        return (lanes.GPU,)
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return Nvcc()

@@ -1,0 +1,71 @@
+"""Commands, what they are given of the environment, and how they ended."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from bendbook.model.jobs import Limits
+
+# What a program is given of the build's environment. Secrets are not among these.
+ALLOWED = (
+    *("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"),
+    *("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES"),
+)
+ALLOWED_FOR_COMPILERS = (
+    *("HOME", "CC", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "DEVELOPER_DIR"),
+    *("PYTHONPATH", "BEND_LIB"),
+)
+FIXED = {"LC_ALL": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1", "BEND_NO_TELEMETRY": "1", "BENDRTS": ""}
+
+
+class Command(Struct, frozen=True):
+    args: tuple[str, ...]
+    env: dict[str, str] = {}
+    executable: str | None = None  # where it differs from `args[0]`, which a program can print
+
+
+class Finished(Struct, frozen=True):
+    code: int
+    seconds: float
+    stopped: Literal["time", "memory", "output", "children"] | None
+    stdout: bytes
+    stderr: bytes
+    user: float = 0
+    memory: float | None = None
+    lost: float = 0
+
+    def fault(self, limits: Limits) -> str | None:
+        """What went wrong, as the end of a sentence about the program."""
+        if self.stopped:
+            return {
+                "time": f"was stopped at the time limit of {limits.seconds:g} s (`timeout`)",
+                "memory": f"was stopped at the memory limit of {limits.memory_mib} MiB (`max_memory`)",
+                "output": f"was stopped at the output limit of {limits.output_mib} MiB (`max_output`)",
+                "children": "left child processes running 0.5 s after its exit; they were stopped",
+            }[self.stopped]
+        if self.code < 0:
+            return f"crashed with signal {-self.code} ({signal.strsignal(-self.code)})"
+        return f"exited with status {self.code}, where 0 was expected" if self.code else None
+
+
+def environment(names: Iterable[str] = ()) -> dict[str, str]:
+    return FIXED | {name: os.environ[name] for name in (*ALLOWED, *names) if name in os.environ}
+
+
+def ask(args: Iterable[str], env: Mapping[str, str] = {}, stdin: str = "") -> tuple[int, str]:
+    """Put a quick question to a tool, such as its version: its exit status and all that it printed."""
+    try:
+        answer = subprocess.run(
+            list(args),
+            input=stdin.encode(),
+            capture_output=True,
+            timeout=30,
+            env=environment(ALLOWED_FOR_COMPILERS) | dict(env),
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return 127, str(error)
+    return answer.returncode, (answer.stdout + answer.stderr).decode(errors="replace").strip()

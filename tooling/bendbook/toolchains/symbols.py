@@ -1,0 +1,43 @@
+"""Finding the lines of definitions in a tree-sitter tree."""
+
+from collections.abc import Callable, Iterator
+
+from tree_sitter import Language, Node, Parser
+
+Found = tuple[str, Node]
+
+
+def index(
+    data: bytes, grammar: object, definitions: Callable[[Node], Iterator[Found]]
+) -> dict[str, list[range]]:
+    """The line numbers of each definition, with the comment directly above it."""
+    root = Parser(Language(grammar)).parse(data).root_node
+    lines = data.split(b"\n")
+    found: dict[str, list[range]] = {}
+    for name, node in definitions(root):
+        numbers = range(_first_row(root, node, lines) + 1, _last_row(node) + 2)
+        if numbers not in found.setdefault(name, []):
+            found[name].append(numbers)
+    return found
+
+
+def _last_row(node: Node) -> int:
+    return node.end_point.row - (node.end_point.column == 0)
+
+
+def _first_row(root: Node, node: Node, lines: list[bytes]) -> int:
+    row = node.start_point.row
+    while row > 0 and lines[row - 1].strip():
+        start = (row - 1, len(lines[row - 1]) - len(lines[row - 1].lstrip()))
+        above = root.descendant_for_point_range(start, (start[0], start[1] + 1))
+        if above is None or above.type != "comment":
+            break
+        if lines[above.start_point.row][: above.start_point.column].strip():
+            break  # the end of a comment that trails other code
+        row = above.start_point.row
+    return row
+
+
+def named(name: Node | None, definition: Node) -> Iterator[Found]:
+    if name is not None and name.text:
+        yield name.text.decode(), definition

@@ -72,6 +72,7 @@ class Scheduler:
         if not sittings:
             return measured
         stop = threading.Event()
+        warm: dict[Job, Runner] = {}
 
         def compile_only(job: Job) -> None:
             with progress.step(f"compiling {job.case}"):
@@ -79,9 +80,10 @@ class Scheduler:
 
         def run(sitting: Sitting) -> None:
             with progress.step(f"{'timing' if sitting.timed else 'checking'} {sitting}"):
-                measured.update(self.run(sitting, stop))
+                measured.update(self.run(sitting, stop, warm))
 
         timed = [sitting for sitting in sittings if sitting.timed]
+        timed.sort(key=lambda sitting: set(sitting.floors.values()).isdisjoint(sitting.jobs))  # floors first
         programs = {job.program.key: job for sitting in timed for job in sitting.jobs}.values()
         checks = _first_lanes_first([sitting for sitting in sittings if not sitting.timed])
         with (
@@ -101,7 +103,8 @@ class Scheduler:
                 pool.shutdown(cancel_futures=True)
         return measured
 
-    def run(self, sitting: Sitting, stop: threading.Event) -> Measured:
+    def run(self, sitting: Sitting, stop: threading.Event, warm: dict[Job, Runner] | None = None) -> Measured:
+        """Floors stay in `warm`, so that one that only keeps a later sitting company need not start cold."""
         executor = self.executor
         runners: dict[Job, Runner | Ended] = {}
 
@@ -116,7 +119,12 @@ class Scheduler:
         with ExitStack() as stack:
             for job in dict.fromkeys([*sitting.jobs, *sitting.floors.values()]):
                 try:
-                    runners[job] = stack.enter_context(closing(executor.runner(job, stop)))
+                    if warm is None or job not in sitting.floors.values():
+                        runners[job] = stack.enter_context(closing(executor.runner(job, stop)))
+                    elif job in sitting.jobs or job not in warm:
+                        runners[job] = warm[job] = executor.runner(job, stop)
+                    else:
+                        runners[job] = warm[job]
                 except Ended as end:
                     runners[job] = end
             with machine_lock(stop, alone=sitting.timed and not self._draft):

@@ -20,7 +20,8 @@ DRAFT_SECONDS_A_JOB = 0.5
 TIGHT = 0.025
 TIGHT_LEAST_ROUNDS = 5
 TIGHT_MOST_ROUNDS = 30
-TIGHT_SECONDS_A_JOB = 1.0
+TIGHT_SECONDS = 1.5
+TIGHT_SECONDS_A_JOB = 0.25
 
 # To retake disturbed runs and to decide claims.
 MOST_SECONDS = 15.0
@@ -63,9 +64,8 @@ def wanted(sitting: Sitting, times: Mapping[Job, Times], *, draft: bool = False)
     if spent < MOST_SECONDS:
         quiet_rounds = min(map(len, quiet))
         loose = quiet_rounds < TIGHT_LEAST_ROUNDS or not all(question.tight for question in questions)
-        affordable = quiet_rounds < TIGHT_MOST_ROUNDS and sum(map(sum, quiet)) < TIGHT_SECONDS_A_JOB * len(
-            free
-        )
+        budget = TIGHT_SECONDS + TIGHT_SECONDS_A_JOB * len(free)
+        affordable = quiet_rounds < TIGHT_MOST_ROUNDS and sum(map(sum, quiet)) < budget
         if (loose and affordable) or any(question.busy for question in questions):
             return free
     elif (

@@ -14,7 +14,7 @@ from bendbook.model.statistics import estimate, median
 
 RESOLUTION_SECONDS = 0.0005  # two process timings closer than this cannot be told apart
 DISTURBED_SHARE = 0.1
-DISTURBED_SECONDS = 0.005  # any process can wait this long for its turn to start
+DISTURBED_SECONDS = 0.01  # any process can wait this long for its turn to start
 ENOUGH_QUIET_RUNS = 3
 LEAST_OWN_SHARE = 0.1  # of a time, however much of it seems to have been lost
 
@@ -99,6 +99,7 @@ def figure_of(times: Times, metric: str | None = None) -> Figure | None:
     is_wall = metric in (None, WALL, COLD) and not own
     observations = []
     for amount, (number, seconds, lost) in zip(amounts, runs, strict=True):
+        seconds = max(seconds, amount)  # CPU time, for one, can be more than the wall time
         disturbed = is_disturbed(seconds, lost) and not is_size
         # Which part of the run a metric covers is not known, so it takes its share of a real loss.
         share = amount * lost / seconds if disturbed else 0

@@ -17,10 +17,11 @@ from bendbook.model.results import Mark, Result
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Lock, Stored
 from bendbook.plan.planner import Timing, plan
-from bendbook.scan.chapters import read_chapter
+from bendbook.scan.chapters import read_body
 from bendbook.scan.reader import scan
 from bendbook.store.stored import read_stored
-from bendbook.verify.pins import Finding, check_pins
+from bendbook.verify.findings import Finding
+from bendbook.verify.pins import check_pins
 from bendbook.verify.verdict import Verdict, verify
 
 __all__ = [
@@ -53,7 +54,7 @@ def pins_of(settings: Settings, chapters: Iterable[Path], lock: Lock) -> tuple[B
 
 def chapter_of(settings: Settings, name: str, text: str) -> Chapter:
     """The directives of a text that is in no file."""
-    return read_chapter(settings, name, text)[0]
+    return read_body(settings, name, text)
 
 
 def settle(
@@ -95,6 +96,8 @@ def _doubtful(verdict: Verdict, accepting: bool) -> list[Job]:
     for case in verdict.cases.values():
         if accepting or any(problem.kind != "unaccepted" for problem in case.problems):
             jobs += case.doubtful
+    if accepting:
+        jobs += (job for shown in verdict.stderr.values() for job in shown.doubtful)
     return jobs
 
 

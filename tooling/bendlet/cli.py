@@ -29,6 +29,7 @@ UNSUPPORTED_OPTIONS = {
 UNSUPPORTED_OUTPUTS = {".js": "the JavaScript target", ".cjs": "the JavaScript target"}
 UNSUPPORTED_OUTPUTS |= {".mjs": "the JavaScript target", ".bendtt": "proofs (the .bendtt export)"}
 EXIT_INTERRUPTED = 130
+EXIT_CLOSED_PIPE = 141
 
 
 @dataclass
@@ -42,11 +43,16 @@ class Request:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        return dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        status = dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+        return status
     except BendletError as error:
         failure = error
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_CLOSED_PIPE
     except Exception as error:
         failure = ToolFailure(f"internal error, please report it: {type(error).__name__}: {error}")
     print(failure.render(), file=sys.stderr)

@@ -12,11 +12,12 @@ from bendbook.model.directives import Chapter, Numbers
 from bendbook.model.problems import BookError, Place, Problem, count, in_order
 from bendbook.model.ranges import Range, Ranges, spell
 from bendbook.model.settings import Settings
-from bendbook.model.stored import Lock
+from bendbook.model.stored import Pin
 from bendbook.model.text import decode
 from bendbook.pipeline import pins_of
 from bendbook.store.files import editing, read_bytes, save
 from bendbook.store.lock import read_lock, write_lock
+from bendbook.verify.findings import Finding, State
 
 Edit = tuple[Numbers, Ranges]
 
@@ -26,11 +27,12 @@ def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]
         lock = read_lock(settings.lock_path)
         book, findings = pins_of(settings, chapters, lock)
         edits: dict[str, list[Edit]] = defaultdict(list)
-        pins, moves, unwritable = list(lock.pins), [], []
+        moved: dict[Finding, Pin] = {}
+        moves, unwritable = [], []
         for finding in findings:
             reference, place = finding.reference, finding.reference.use.place
             numbers = next((n for n in reference.use.numbers if n.argument == reference.argument), None)
-            if finding.state != "moved" or finding.pin is None:
+            if finding.state is not State.MOVED or finding.pin is None:
                 continue
             target = finding.targets[0]
             if numbers is None:
@@ -40,26 +42,35 @@ def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]
                 unwritable.append(Problem(place, message))
                 continue
             edits[place.file].append((numbers, target))
-            index = next(i for i, pin in enumerate(pins) if pin is finding.pin)
-            pins[index] = replace(finding.pin, lines=spell(target), chapter=place.file)
+            if finding.there and not finding.edited:
+                moved[finding] = finding.there
+            else:
+                moved[finding] = replace(finding.pin, lines=spell(target), chapter=place.file)
             edited = " (also edited: reread it, then run `bendbook accept`)" if finding.edited else ""
             moves.append(f"{place}: {reference.source} {spell(reference.ranges)} → {spell(target)}{edited}")
-        # Chapters first: a lock with the old numbers still verifies them, since a pin holds by its text.
+        # Chapters first: a lock with the old numbers still verifies them, as ranges corrected by hand.
         for chapter in book.chapters:
             if chapter.name in edits:
                 _rewrite(settings.root / chapter.name, chapter, edits[chapter.name])
         if edits:
-            write_lock(settings.lock_path, lock := Lock(lock.values, tuple(pins)))
+            lock = replace(lock, pins=_with_moved(lock.pins, findings, moved))
+            write_lock(settings.lock_path, lock)
             book, findings = pins_of(settings, chapters, lock)
 
     for move in moves:
         say(move)
     say(f"{count(len(moves), 'range')} rewritten" if moves else "No quote needs new line numbers.")
     for finding in findings:
-        if finding.state == "changed" and not moves:
+        if finding.state is State.CHANGED and not moves:
             say(f"{finding.reference.use.place}: changed in place; reread it, then run `bendbook accept`")
-    ambiguous = (finding.problem() for finding in findings if finding.state == "ambiguous")
+    ambiguous = (finding.problem() for finding in findings if finding.state is State.AMBIGUOUS)
     return in_order([*book.problems, *unwritable, *filter(None, ambiguous)])
+
+
+def _with_moved(pins: Sequence[Pin], findings: list[Finding], moved: dict[Finding, Pin]) -> tuple[Pin, ...]:
+    claimed = {id(finding.pin) for finding in findings}
+    kept = [moved.get(finding, finding.pin) for finding in findings if finding.pin]
+    return (*filter(None, kept), *(pin for pin in pins if id(pin) not in claimed))
 
 
 def _rewrite(path: Path, chapter: Chapter, edits: list[Edit]) -> None:

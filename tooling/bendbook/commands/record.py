@@ -30,14 +30,21 @@ def slug(text: str) -> str:
 
 
 def record(
-    settings: Settings, chapters: Iterable[Path], name: str | None, say: Say, *, everything: bool, fresh: bool
+    settings: Settings,
+    chapters: Iterable[Path],
+    name: str | None,
+    say: Say,
+    *,
+    everything: bool,
+    fresh: bool,
+    overwrite: bool,
 ) -> tuple[Problem, ...]:
     machine = this_machine()
     name = name or f"{slug(machine.processor)}-{machine.cores}c"
-    _earlier(settings, name, machine)  # refuse now, not after the measuring
+    _earlier(settings, name, machine, overwrite)  # refuse now, not after the measuring
     plan = _plan(settings, chapters, everything)
     verdict = settle(plan, fresh=fresh, pages=False)
-    _keep(verdict, machine, name, say)
+    _keep(verdict, machine, name, say, overwrite)
     return in_order([*_faults(verdict), *unmet_requirements(plan, verdict.results)])
 
 
@@ -49,6 +56,7 @@ def record_cluster(
     *,
     everything: bool,
     address: str,
+    overwrite: bool,
 ) -> tuple[Problem, ...]:
     plan = _plan(settings, chapters, everything)
     problems: list[Problem] = []
@@ -60,7 +68,7 @@ def record_cluster(
         )
         results += verdict.results
         try:
-            _keep(verdict, machine, "-".join(filter(None, [name, slug(host)])), say)
+            _keep(verdict, machine, "-".join(filter(None, [name, slug(host)])), say, overwrite)
         except BookError as error:  # the other hosts' work is still worth keeping
             problems.append(error.problem())
     for job, host in unfinished:
@@ -80,8 +88,8 @@ def _faults(verdict: Verdict) -> list[Problem]:
     return [*verdict.plan.problems, *(problem for problem in found if problem.kind != "unaccepted")]
 
 
-def _earlier(settings: Settings, name: str, machine: Machine) -> list[Result]:
-    """What the file holds of this machine."""
+def _earlier(settings: Settings, name: str, machine: Machine, overwrite: bool) -> list[Result]:
+    """The rows that the file holds, unless they are to be overwritten."""
     path = settings.measurements_dir / f"{name}.json"
     if (cited := path.with_suffix(".toml")).exists():
         raise BookError(
@@ -90,10 +98,29 @@ def _earlier(settings: Settings, name: str, machine: Machine) -> list[Result]:
     if not path.exists():
         return []
     recorded_on, results = read_recording(path, settings.name_of(path))
-    return results if recorded_on == machine else []
+    if recorded_on != machine and not overwrite:
+        message = (
+            f"holds {count(len(results), 'result')} of another machine ({recorded_on}), and this is {machine}"
+        )
+        advice = "record under another name, or give `--replace`"
+        raise BookError(f"{message}; {advice}", Place(settings.name_of(path), 1))
+    return [] if overwrite else results
 
 
-def _keep(verdict: Verdict, machine: Machine, name: str, say: Say) -> None:
+def _is_better(earlier: Result, later: Result) -> bool:
+    """A lane that cannot run today, or that no page times today, does not cost the row that it had."""
+    if later.status is Status.UNAVAILABLE:
+        return earlier.status is not Status.UNAVAILABLE
+    same = (earlier.fingerprint, earlier.measurement.env) == (later.fingerprint, later.measurement.env)
+    return same and earlier.value == later.value and bool(earlier.times.seconds) and not later.times.seconds
+
+
+def _is_current(row: Result, verdict: Verdict) -> bool:
+    case = verdict.cases.get(row.case)
+    return case is not None and case.jobs[0].fingerprint == row.fingerprint
+
+
+def _keep(verdict: Verdict, machine: Machine, name: str, say: Say, overwrite: bool) -> None:
     settings, today = verdict.book.settings, datetime.date.today().isoformat()
     path = settings.measurements_dir / f"{name}.json"
     shown = settings.name_of(path)
@@ -109,9 +136,15 @@ def _keep(verdict: Verdict, machine: Machine, name: str, say: Say) -> None:
     unfinished = {(result.case, result.lane) for result in verdict.results} - rows.keys()
     with editing(settings.root):
         # A run that fails, or a book that cannot be read whole, must not cost the rows that were there.
-        for row in _earlier(settings, name, machine):
-            if (row.case, row.lane) in unfinished or verdict.plan.problems:
-                rows.setdefault((row.case, row.lane), row)
+        for row in _earlier(settings, name, machine, overwrite):
+            key = row.case, row.lane
+            if key in rows and _is_better(row, rows[key]):
+                rows[key] = row
+                say(f"{row.case} on {row.lane}: the row of {row.date} stays, since this run has less to say")
+            elif key in unfinished or verdict.plan.problems or _is_current(row, verdict):
+                rows.setdefault(key, row)
+            elif key not in rows:
+                say(f"{row.case} on {row.lane}: no longer in the book, dropped")
         write_recording(path, shown, machine, sorted(rows.values(), key=lambda row: row.example))
     say(f'{count(len(fresh), "result")} of {machine} kept in {shown}; show them with `machine="{name}"`')
     if busy := sum(figure.busy for result in fresh if (figure := figure_of(result.times))):

@@ -126,8 +126,16 @@ def fix_command(config_file: Path | None) -> None:
 @click.option(
     "--cluster", metavar="ADDRESS", help="Measure on the hosts of this Dask cluster: one file for each."
 )
+@click.option(
+    "--replace", "overwrite", is_flag=True, help="Drop what the file holds, even of another machine."
+)
 def record_command(
-    config_file: Path | None, fresh: bool, name: str | None, everything: bool, cluster: str | None
+    config_file: Path | None,
+    fresh: bool,
+    name: str | None,
+    everything: bool,
+    cluster: str | None,
+    overwrite: bool,
 ) -> None:
     """Keep this machine's results in book/measurements/NAME.json."""
     if name is not None and not NAME.fullmatch(name):
@@ -135,8 +143,11 @@ def record_command(
     project = open_project(config_file)
     book = (project.settings, project.chapters, name, click.echo)
     if cluster:
-        finish(record_cluster(*book, everything=everything, address=cluster), project.settings.root)
-    finish(record(*book, everything=everything, fresh=fresh), project.settings.root)
+        finish(
+            record_cluster(*book, everything=everything, address=cluster, overwrite=overwrite),
+            project.settings.root,
+        )
+    finish(record(*book, everything=everything, fresh=fresh, overwrite=overwrite), project.settings.root)
 
 
 @main.command("doctor")

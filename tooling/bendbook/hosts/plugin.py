@@ -7,18 +7,20 @@ from typing import TYPE_CHECKING, Any
 import click
 from mkdocs.config.base import ConfigErrors, ConfigWarnings
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.exceptions import PluginError
+from mkdocs.exceptions import Abort, PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page as MkDocsPage
 
+from bendbook.hosts.last_site import LastSite
 from bendbook.hosts.preview import Preview
 from bendbook.hosts.project import config_file_of, files_of, settings_of
-from bendbook.model.problems import BookError, Problem, count, in_order
-from bendbook.model.settings import CACHE_DIR, Settings
+from bendbook.model.problems import BookError, Place, Problem, count, in_order
+from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
 from bendbook.pipeline import chapter_of, check
-from bendbook.render.pages import STYLESHEET, Page, Site, boxes, static_files
+from bendbook.render.page import TOKEN, Page
 from bendbook.render.report import annotate
+from bendbook.render.site import STYLESHEET, Site, boxes, static_files
 from bendbook.verify.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -37,6 +39,8 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         self._settings: Settings | None = None
         self._banner = ""  # for every page, when the options cannot be read
         self._pages: dict[str, Page] = {}
+        self._converting: dict[str, Page] = {}  # as they went to Markdown, which another plugin may change
+        self._last_site: LastSite | None = None
         self._files: dict[str, bytes] = {}
         self._published: dict[str, object] = {}
         self._logged: tuple[Problem, ...] = ()
@@ -54,7 +58,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         self._dirty = dirty
 
     def on_config(self, config: MkDocsConfig) -> None:
-        for extension in ("pymdownx.highlight", "pymdownx.superfences"):
+        for extension in NEEDED_EXTENSIONS:
             if extension not in config.markdown_extensions:
                 config.markdown_extensions.append(extension)
         if STYLESHEET not in config.extra_css:
@@ -81,6 +85,9 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             verdict = check(settings, chapters)
         self._files = self._render(verdict, list(chapters.values()))
         log.info(verdict.summary())
+        if not self._serving and not self._dirty:
+            self._last_site = LastSite(Path(config.site_dir))
+            self._last_site.set_aside()
 
     def _render(self, verdict: Verdict, files: list[File]) -> dict[str, bytes]:
         site = Site(verdict)
@@ -122,23 +129,44 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
 
     @event_priority(100)
     def on_page_markdown(self, markdown: str, /, *, page: MkDocsPage, **_: Any) -> str:
-        known = self._pages.get(page.file.src_uri)
+        uri = page.file.src_uri
+        known = self._pages.get(uri)
         if known and known.chapter.text.endswith(markdown):
+            self._converting[uri] = known
             return known.markdown(len(known.chapter.text) - len(markdown))
         if self._settings is None:
             return markdown
         # Another plugin made or changed this page, or it was saved a moment ago.
-        chapter = chapter_of(self._settings, page.file.src_uri, markdown)
-        if known and (rebased := known.rebased(chapter)):
+        try:
+            chapter = chapter_of(self._settings, known.chapter.name if known else uri, markdown)
+        except BookError as error:
+            self._report([error.at(Place(uri, 1))], self._settings.root)
+            return markdown
+        rebased = (known or Page(chapter, [], "", [], "")).rebased(chapter)
+        if rebased:
+            self._converting[uri] = rebased
             return rebased.markdown()
+        self._converting.pop(uri, None)
         if chapter.uses:
             message = "this directive was not in the book's files when the build began, so it is not verified"
             self._report([Problem(chapter.uses[0].place, message)], self._settings.root)
         return markdown
 
     def on_page_content(self, html: str, /, *, page: MkDocsPage, **_: Any) -> str:
-        known = self._pages.get(page.file.src_uri)
-        return self._banner + (known.finish(html, "../" * page.file.dest_uri.count("/")) if known else html)
+        known = self._converting.pop(page.file.src_uri, None)
+        if known is None or self._settings is None:
+            return self._banner + html
+        if problems := known.audit(html):
+            self._report(problems, self._settings.root)
+        return boxes(problems) + known.banner + known.fill(html, _root_of(page))
+
+    @event_priority(100)
+    def on_post_page(self, output: str, /, *, page: MkDocsPage, **_: Any) -> str:
+        """A page can hold parts of others, as a blog's index does."""
+        for token in set(TOKEN.findall(output)):
+            if owner := next((known for known in self._pages.values() if known.token == token), None):
+                output = owner.fill(output, _root_of(page))
+        return output
 
     @event_priority(50)
     def _hide_spans(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
@@ -152,11 +180,26 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
 
     on_page_context = CombinedEvent(_hide_spans, _restore_spans)
 
+    @event_priority(-100)
     def on_post_build(self, **_: Any) -> None:
         if self._preview:
             self._preview.built()
+        if self._last_site:
+            self._last_site.drop()
+            self._last_site = None
 
-    on_build_error = on_post_build
+    def on_build_error(self, *, error: Exception) -> None:
+        if self._preview:
+            self._preview.built()
+        if self._last_site is None:
+            return
+        kept = "; the last good site is still in place" if self._restore() else ""
+        if isinstance(error, OSError):
+            raise Abort(f"{error.filename or 'the site'}: {error.strerror or error}{kept}") from error
+
+    def _restore(self) -> bool:
+        last_site, self._last_site = self._last_site, None
+        return last_site is not None and last_site.restore()
 
     def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
         if self._preview:
@@ -164,6 +207,11 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             self._preview.watch(server.observer.is_alive)
 
     def on_shutdown(self) -> None:
+        self._restore()  # after Ctrl-C
         if self._preview:
             self._preview.close()
             self._preview = None
+
+
+def _root_of(page: MkDocsPage) -> str:
+    return "../" * page.file.dest_uri.count("/")

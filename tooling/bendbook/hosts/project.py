@@ -8,11 +8,12 @@ from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 from mkdocs.structure.files import File, InclusionLevel, get_files
+from mkdocs.utils.meta import get_data
 from msgspec import Struct
 
 from bendbook.model.problems import BookError, Place
 from bendbook.model.schema import FieldError
-from bendbook.model.settings import Settings, parse_options, place_of_key
+from bendbook.model.settings import NEEDED_EXTENSIONS, Dialect, Settings, parse_options, place_of_key
 from bendbook.store.files import read_text
 
 
@@ -35,9 +36,16 @@ def settings_of(config: MkDocsConfig, options: Mapping[str, Any]) -> Settings:
         parsed = parse_options(options)
     except FieldError as error:
         raise BookError(error.message, place_of_key(file.name, text, error.key)) from error
-    bases = (config.mdx_configs.get("pymdownx.snippets") or {}).get("base_path", [])
+    snippets = config.mdx_configs.get("pymdownx.snippets") or {}
+    bases = snippets.get("base_path", [])
     folders = tuple(file.parent / base for base in (bases if isinstance(bases, list) else [bases]))
-    return Settings(file.parent, parsed, file.name, text, folders)
+    # An extension that is an object belongs to another plugin, and may act on what it converts.
+    named = [name for name in config.markdown_extensions if isinstance(name, str)]
+    extensions = tuple(dict.fromkeys([*named, *NEEDED_EXTENSIONS]))
+    snippets = {**snippets, "base_path": [str(folder) for folder in folders or [file.parent]]}
+    configs = {**config.mdx_configs, "pymdownx.snippets": snippets}
+    dialect = Dialect(extensions, configs, lambda chapter: get_data(chapter)[0])
+    return Settings(file.parent, parsed, file.name, text, folders, dialect)
 
 
 def files_of(config: MkDocsConfig, *, drafts: bool) -> dict[Path, File]:

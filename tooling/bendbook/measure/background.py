@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bendbook.measure.dependencies import UNKNOWN, Checker
 from bendbook.measure.process import Cancelled
 from bendbook.measure.scheduler import Scheduler
 from bendbook.measure.sittings import Sitting
@@ -37,7 +38,9 @@ class Background:
             sittings = {self._want(sitting): sitting for sitting in missing}
             for want in self._running.keys() - sittings.keys():
                 self._running.pop(want).set()
-            self._landed = {want: found for want, found in self._landed.items() if want in sittings}
+            self._landed = {
+                want: found for want, found in self._landed.items() if want in sittings and _is_good(found)
+            }
             for want, sitting in sittings.items():
                 if want in self._landed:
                     known |= self._landed[want]
@@ -76,3 +79,9 @@ class Background:
             del self._running[want]
             self._landed[want] = measured
         self._on_result()
+
+
+def _is_good(measured: Measured) -> bool:
+    """What cannot be followed counts as unchanged, or the preview would never come to rest."""
+    read = {path: stamp for found in measured.values() for path, stamp in found.read.items()}
+    return Checker().unchanged({path: stamp for path, stamp in read.items() if stamp != UNKNOWN})

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
@@ -70,4 +70,7 @@ class Progress:
         elif self._shown:
             for name in started:
                 elapsed = time.monotonic() - self._start
-                print(f"[{self._done}/{self._total}, {elapsed:.0f} s] {name}", file=sys.stderr, flush=True)
+                with suppress(BrokenPipeError):
+                    print(
+                        f"[{self._done}/{self._total}, {elapsed:.0f} s] {name}", file=sys.stderr, flush=True
+                    )

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bendbook.measure.dependencies import Checker
 from bendbook.measure.executor import Executor
 from bendbook.measure.sittings import Sitting
 from bendbook.measure.stopping import is_trustworthy, wanted
@@ -13,8 +14,9 @@ from bendbook.model import lanes
 from bendbook.model.jobs import Job, digest
 from bendbook.model.measurements import Ending, Measurement
 from bendbook.store.cache import Cache
+from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
 
-METHOD = 2  # raise this when a change to measuring makes cached measurements wrong
+METHOD = 3  # raise this when a change to measuring makes cached measurements wrong
 
 
 class _Entry(Struct, frozen=True):
@@ -26,17 +28,21 @@ class Recall:
     def __init__(self, cache_dir: Path, executor: Executor) -> None:
         self._cache = Cache(cache_dir / "outcomes", _Entry)
         self._executor = executor
+        self._checker = Checker()
+
+    def look_afresh(self) -> None:
+        self._checker = Checker()
 
     def recall(self, job: Job) -> Measurement | None:
         """Whatever is known of one job. Its times may be of no use."""
-        entry = self._cache.get(self._key(job))
+        entry = self._entry(job)
         return replace(entry.measurement, cached=True) if entry else None
 
     def recall_sitting(self, sitting: Sitting, *, draft: bool) -> dict[Job, Measurement] | None:
         """Times that were all taken in the same rounds, and are all that the sitting would ask for."""
         found = {}
         for job in sitting.jobs:
-            entry = self._cache.get(self._key(job))
+            entry = self._entry(job)
             if entry is None or (job in sitting.floors and entry.floor != self._key(sitting.floors[job])):
                 return None
             found[job] = replace(entry.measurement, cached=True)
@@ -54,7 +60,8 @@ class Recall:
         if not self._is_worth_keeping(job, measurement):
             return
         earlier = self.recall(job)
-        if earlier and earlier.values == measurement.values and _grade(earlier) > _grade(measurement):
+        alike = earlier and (earlier.values, earlier.read) == (measurement.values, measurement.read)
+        if earlier and alike and _grade(earlier) > _grade(measurement):
             return
         entry = _Entry(replace(measurement, cached=False), self._key(floor) if floor else "")
         self._cache.put(self._key(job), entry)
@@ -62,13 +69,22 @@ class Recall:
     def discard(self, job: Job) -> None:
         self._cache.discard(self._key(job))
 
+    def _entry(self, job: Job) -> _Entry | None:
+        entry = self._cache.get(self._key(job))
+        return entry if entry and self._checker.unchanged(entry.measurement.read) else None
+
     def _key(self, job: Job) -> str:
         machine = self._executor.machine
         identity = self._executor.compiler(job.program.tool).identity(job.lane)
-        return digest(METHOD, job.key(machine.cores), identity, machine, [os.environ.get(n) for n in job.env])
+        env = environment([*ALLOWED_FOR_COMPILERS, *job.env])
+        if "PATH" in env:  # `make` and an activated environment may each add the same folder
+            env["PATH"] = os.pathsep.join(dict.fromkeys(env["PATH"].split(os.pathsep)))
+        return digest(METHOD, job.key(machine.cores), identity, machine, ascii(env))
 
     def _is_worth_keeping(self, job: Job, measurement: Measurement) -> bool:
         """Not what a full disk or a busy device could have caused: that must be tried again."""
+        if not all(map(str.isprintable, measurement.read)):  # a path that is not UTF-8 cannot be stored
+            return False
         if measurement.ending is Ending.REJECTED:
             return job.program.fails is not None and job.program.fails in measurement.stderr
         if measurement.ending is Ending.UNAVAILABLE:

@@ -96,6 +96,7 @@ class _Log:
             runs=len(self._all),
             stdout=first.stdout,
             stderr="\n".join(dict.fromkeys(sample.stderr for sample in self._all if sample.stderr)),
+            stderr_values=tuple(dict.fromkeys(sample.stderr_value for sample in self._all)),
             launches=first.launches,
             times=self.times(sitting),
             floor=self.floor.fingerprint if self.floor else "",

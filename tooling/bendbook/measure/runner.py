@@ -40,6 +40,9 @@ class Runner:
             raise Failed(fault, evidence.stderr or finished.stdout)
         if evidence.launches == 0:
             raise Failed("launched no kernel, so its work was not done on the device", evidence.stderr)
+        stderr = without_scratch(evidence.stderr, home.parent)
+        if job.run.stderr and job.run.stderr not in printable(stderr):
+            raise Failed(f"did not print `{job.run.stderr}` on stderr, as its `stderr` says", stderr)
         return Sample(
             finished.seconds,
             lost=finished.lost,
@@ -48,7 +51,8 @@ class Runner:
             value=_value(job.run, finished.stdout),
             metrics=_metrics(job.run, finished.stdout, evidence.stderr),
             stdout=kept_text(finished.stdout),
-            stderr=kept_text(evidence.stderr),
+            stderr=kept_text(stderr),
+            stderr_value=_value(replace(job.run, checksum=None), stderr),
             device=evidence.device or self._processor,
             launches=evidence.launches,
             spoiled=evidence.spoiled,
@@ -64,6 +68,11 @@ def lay_out(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
+
+
+def without_scratch(data: bytes, scratch: Path) -> bytes:
+    """Messages name files as the book does."""
+    return re.sub(re.escape(bytes(scratch)) + rb"/job-\w+/(?:code/)?", b"", data)
 
 
 def kept_text(data: bytes) -> str:

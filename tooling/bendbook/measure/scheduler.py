@@ -18,6 +18,7 @@ from bendbook.measure.sittings import Sitting, arrange, distinct
 from bendbook.model.comparisons import Comparison
 from bendbook.model.jobs import Job
 from bendbook.model.measurements import Ending, Measured, Sample
+from bendbook.toolchains.commands import environment_digest
 
 
 class Scheduler:
@@ -42,6 +43,8 @@ class Scheduler:
     ) -> tuple[Measured, list[Sitting]]:
         """What can be said without compiling or running anything, and the sittings that give the rest."""
         cache = None if self._fresh else self._cache
+        if cache:
+            cache.look_afresh()
         known: Measured = {}
         earlier: Measured = {}
         runnable = []
@@ -113,8 +116,7 @@ class Scheduler:
             if isinstance(runner, Ended):
                 raise runner
             with executor.running(job):
-                sample = runner.sample(stop, timed=sitting.timed)
-            return replace(sample, stderr=executor.without_scratch(sample.stderr))
+                return runner.sample(stop, timed=sitting.timed)
 
         with ExitStack() as stack:
             for job in dict.fromkeys([*sitting.jobs, *sitting.floors.values()]):
@@ -128,10 +130,14 @@ class Scheduler:
                 except Ended as end:
                     runners[job] = end
             with machine_lock(stop, alone=sitting.timed and not self._draft):
+                watches = {job: executor.watch(job) for job in runners}
                 found = sit(sitting, take, draft=self._draft)
+                read = {job: executor.read_by_build(job) | watch.read() for job, watch in watches.items()}
 
         measured: Measured = {}
         for job, measurement in found.items():
+            depended_on = read[job] | read[sitting.floors.get(job, job)]
+            measurement = replace(measurement, read=depended_on, env=environment_digest(job.env))
             if measurement.ending is Ending.RAN:
                 measurement = replace(measurement, toolchain=executor.compiler(job.program.tool).label)
             measured[job.key(self.machine.cores)] = measurement
@@ -147,7 +153,10 @@ class Scheduler:
             earlier, later = first[key], measured[key]
             if later.ending is Ending.RAN:
                 values = tuple(dict.fromkeys(earlier.values + later.values))
-                measured[key] = replace(later, values=values, runs=earlier.runs + later.runs)
+                errors = tuple(dict.fromkeys(earlier.stderr_values + later.stderr_values))
+                measured[key] = replace(
+                    later, values=values, stderr_values=errors, runs=earlier.runs + later.runs
+                )
             self.discard([job])
             if self._cache:
                 self._cache.remember(job, measured[key])

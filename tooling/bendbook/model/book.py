@@ -66,6 +66,7 @@ class Book(Struct, frozen=True, eq=False):
     users: dict[Use, tuple[str, ...]] = {}  # the examples behind each directive that could be resolved
     excerpts: dict[Use, Excerpt] = {}
     references: tuple[Reference, ...] = ()
+    env: str = ""  # a digest of the variables that the option `env` names, if it names any
 
     def example_named(self, typed: str) -> Example | None:
         return self.examples.get(self.names.get(typed, ""))

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from bendbook.model.text import printable
+from bendbook.model.metrics import without_metric
+from bendbook.model.text import diff, printable
 
 MAX_PLAIN_CHARS = 64
 MAX_KEPT_BYTES = 64 * 2**10
@@ -48,13 +49,33 @@ def checked_part(stdout: bytes, pattern: str | None, metrics: Iterable[str]) -> 
     text = stdout.decode(errors="surrogateescape")
     if pattern is None:
         for metric in metrics:
-            text = re.sub(metric, "", text, flags=re.MULTILINE)
+            text = without_metric(text, metric)
     else:
         matches = list(re.finditer(pattern, text, re.MULTILINE))
         if not matches:
             return None
         text = "\n".join(" ".join(match.groups("")) if match.groups() else match[0] for match in matches)
     return text.encode(errors="surrogateescape")
+
+
+def difference(
+    expected: Value, found: Value, expected_name: str = "expected", found_name: str = "found"
+) -> str:
+    if _differ_in_line_ends(expected, found):
+        return "(they differ only in their line ends)"
+    if expected.text is None or found.text is None or not (expected.is_digest or found.is_digest):
+        return ""
+    shown = diff(expected.text, found.text, expected_name, found_name)
+    return shown or "(they differ in invisible bytes only: colour codes, or line ends)"
+
+
+def _differ_in_line_ends(one: Value, other: Value) -> bool:
+    for text in filter(None, (one.text, other.text)):
+        lines = re.split(r"\n|\\x0d", text)
+        variants = {value_of(end.join(lines).encode()).checksum for end in ("\n", "\r\n", "\r")}
+        if {one.checksum, other.checksum} <= variants:
+            return True
+    return False
 
 
 def agree(expected: Value, found: Value, tolerance: float | None) -> bool:

@@ -1,11 +1,13 @@
 """What a chapter can ask for. A directive's arguments are the fields of its record."""
 
 import math
+import re
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from bendbook.model.comparisons import Bounds
+from bendbook.model.html import Setting
 from bendbook.model.problems import Place
 
 Scalar = int | float | str
@@ -154,6 +156,11 @@ class Machines(Directive, frozen=True):
 
 _RECORDS = (Quote, Output, Checksum, Checks, Availability, Timings, Chart, Time, Speedup, Examples, Machines)
 DIRECTIVES: dict[str, type[Directive]] = {record.__name__.lower(): record for record in _RECORDS}
+INLINE = (Checksum, Availability, Time)
+
+# The start of a directive or of an include line, as it would stand in a page if nothing had read it.
+_NAMES = "|".join(DIRECTIVES)
+UNREAD = re.compile(rf"\{{\{{\s*(?:(?:{_NAMES})\s*\(|#(?:include|rustdoc_include|playground)\s)")
 
 Spelling = Literal["directive", "mdbook", "snippets"]
 
@@ -187,12 +194,14 @@ class Span(Struct, frozen=True, eq=False):
     place: Place
     parts: tuple[str | Use, ...] = ()
     fence: str | None = None
+    setting: Setting = Setting.PROSE
 
 
 class Chapter(Struct, frozen=True, eq=False):
     name: str
     text: str
     spans: tuple[Span, ...]
+    literals: int = 0  # how many directives it shows on purpose, by escaping their braces
 
     @property
     def uses(self) -> list[Use]:

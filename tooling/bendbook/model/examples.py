@@ -37,6 +37,7 @@ class Table(Struct, frozen=True, omit_defaults=True):
     checksum: Filled | None = None
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None
     metrics: dict[str, Filled | Metric] = {}
+    stderr: Filled | None = None
     fails: Filled | None = None
     needs: Literal["upstream"] | None = None
     skip: Filled | None = None

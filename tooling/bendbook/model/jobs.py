@@ -54,6 +54,7 @@ class Run(Struct, frozen=True):
     stdin: str = ""
     checksum: str | None = None
     metrics: dict[str, Metric] = {}
+    stderr: str | None = None  # must be in every run's
 
 
 class Job(Struct, frozen=True, eq=False, dict=True):
@@ -88,7 +89,8 @@ class Job(Struct, frozen=True, eq=False, dict=True):
         commands = [recipe.build, recipe.run] if recipe else []
         metrics = {name: m.pattern if m.unit == "s" else m for name, m in run.metrics.items()}
         settings = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
-        return digest(program.source, program.files, inputs, settings)[:32]
+        files = {name: _with_line_feeds(data) for name, data in program.files.items()}
+        return digest(program.source, files, inputs, settings)[:32]
 
 
 def _with_line_feeds(data: bytes) -> bytes:

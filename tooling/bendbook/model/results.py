@@ -26,6 +26,7 @@ class Mark(StrEnum):
 
     OLD = "old"  # shown under `serve` while its successor is measured
     STALE = "stale"
+    UNKNOWN_ENV = "may be stale"  # recorded without the values of the variables that `env` names
     DRAFT = "draft"
     UNACCEPTED = "not accepted yet"
 

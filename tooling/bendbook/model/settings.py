@@ -1,10 +1,11 @@
 """A book's options, and where its files are."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 from bendbook.model.lanes import Lane
@@ -12,6 +13,7 @@ from bendbook.model.problems import BookError, Place
 from bendbook.model.schema import FieldError, convert
 
 CACHE_DIR = ".cache/bendbook"
+NEEDED_EXTENSIONS = ("pymdownx.highlight", "pymdownx.superfences")
 CLAIMS = "claims"  # in `require`: an unsettled claim fails the build
 
 Seconds = Annotated[float, Meta(gt=0, le=10**7)]
@@ -69,12 +71,21 @@ def _check_recipe(name: str, recipe: object) -> None:
         convert(recipe, Recipe, f"key of toolchain `{name}`:")
 
 
+class Dialect(Struct, frozen=True):
+    """How the host reads a chapter."""
+
+    extensions: tuple[str, ...] = ("tables", *NEEDED_EXTENSIONS)
+    configs: Mapping[str, Mapping[str, Any]] = {}
+    body_of: Callable[[str], str] = str  # a chapter less its front matter
+
+
 class Settings(Struct, frozen=True):
     root: Path
     options: Options
     config_name: str = "mkdocs.yml"
     config_text: str = ""
     snippet_dirs: tuple[Path, ...] = ()
+    dialect: Dialect = msgspec.field(default_factory=Dialect)
 
     @property
     def code_dir(self) -> Path:

@@ -1,6 +1,8 @@
 """What an author has accepted and kept: the lock, and measurements from elsewhere."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from bendbook.model.book import Argument
 from bendbook.model.checksums import Value
@@ -14,6 +16,17 @@ class Passage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     text: tuple[str, ...]
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
+    # "2 of 3": which it was of the file's copies of this text. Older locks do not say.
+    copy: Annotated[str, Meta(pattern=r"^(?:[1-9][0-9]* of [1-9][0-9]*)?$")] = ""
+    twin: int = 0  # how much of these surroundings the likest other copy had, in percent
+
+    @property
+    def ordinal(self) -> int | None:
+        return min(int(self.copy.split()[0]), self.count) if self.copy else None
+
+    @property
+    def count(self) -> int:
+        return int(self.copy.split()[2]) if self.copy else 1
 
 
 class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -25,10 +38,19 @@ class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     passages: tuple[Passage, ...]
     argument: Argument = "lines"
 
+    @property
+    def texts(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(passage.text for passage in self.passages)
+
+    @property
+    def flat_text(self) -> tuple[str, ...]:
+        return tuple(line for text in self.texts for line in text)
+
 
 class Lock(Struct, frozen=True):
     values: dict[str, Value] = {}  # by the name of a case
     pins: tuple[Pin, ...] = ()
+    stderr: dict[str, Value] = {}  # of the cases whose stderr a page shows
 
 
 class Stored(Struct, frozen=True):

@@ -60,7 +60,9 @@ def provenance(results: Sequence[Result], verb: str = "Measured") -> str:
         note = f" {origin.note}" if origin.note else ""
         return f"Cited, not measured by this book: {origin.citation.rstrip('.')}. Run {where}.{note}"
     if origin.name:
-        stale = " Stale: the program has changed since." if Mark.STALE in found else ""
+        stale = " Stale: the program or its settings have changed since." if Mark.STALE in found else ""
+        if Mark.UNKNOWN_ENV in found:
+            stale += " The values of the variables in `env` were not recorded."
         return f"Recorded as “{origin.name}” {where}, {listed(sorted(r.date for r in results))}.{stale}"
     draft = " Draft samples: a build measures again." if Mark.DRAFT in found else ""
     return f"{verb} {where}.{draft}" if ran else f"Not {verb.lower()} on {origin.machine}."

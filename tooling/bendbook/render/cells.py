@@ -26,7 +26,7 @@ def figure_cell(reading: Reading, *, published: bool = True) -> Cell:
         return Cell(MEASURING) if reading.pending else DASH
     exact = published and all(result.status is Status.CITED for result in reading.results)
     spread = show_range(figure, exact=exact) if figure.resolved else ""
-    return Cell(show_figure(figure, exact=exact), spread, (BUSY,) if figure.busy else ())
+    return Cell(show_figure(figure, exact=exact), spread, (BUSY,) if figure.busy and figure.resolved else ())
 
 
 def ratio_cell(compared: Compared, *, against: bool) -> Cell:

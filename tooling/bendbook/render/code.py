@@ -11,6 +11,8 @@ from bendbook.model.results import Mark
 from bendbook.render import badges, downloads
 from bendbook.render.badges import Badge
 from bendbook.render.highlight import highlighted, highlighted_line, language_of
+from bendbook.verify.findings import State
+from bendbook.verify.stderr import stderr_name
 from bendbook.verify.verdict import Verdict
 
 
@@ -53,6 +55,16 @@ class OutputView(Struct, frozen=True):
     marks: tuple[str, ...]
     state: badges.State
     note: str
+    stderr_checked: bool = True
+
+
+# Only a preview shows these. The program may be verified, but these lines are not known to be the right ones.
+_QUOTE_BADGES = {
+    State.NEW: Badge("pending", "these lines are not accepted yet"),
+    State.CHANGED: Badge("pending", "these lines have changed"),
+    State.MOVED: Badge("failed", "wrong lines: the quoted text has moved"),
+    State.AMBIGUOUS: Badge("failed", "wrong lines: the quoted text has moved"),
+}
 
 
 def listing_uri(source: str) -> str:
@@ -63,6 +75,10 @@ class Code:
     def __init__(self, verdict: Verdict) -> None:
         self._verdict = verdict
         self._book = verdict.book
+        self._unsound = {
+            f.reference.use: _QUOTE_BADGES[f.state] for f in verdict.findings if f.state in _QUOTE_BADGES
+        }
+        self._misquoted = {problem.place for problem in verdict.misquotes}
         self._used_by: dict[str, list[str]] = defaultdict(list)
         for example in self._book.examples.values():
             for name in example.cases[0].program.files | example.cases[0].program.inputs:
@@ -113,6 +129,10 @@ class Code:
     def _badges(self, use: Use, source: str) -> tuple[Badge, ...]:
         """Those of the examples that ran this very text, or else of the ones that come nearest."""
         assert isinstance(use.directive, Quote)
+        if use in self._unsound:
+            return (self._unsound[use],)
+        if use.place in self._misquoted:
+            return (Badge("failed", "its `#|` lines are wrong"),)
         own, examples = self._book.users[use], self._book.examples
         names = [use.directive.source] if use.directive.source in own else own or self._used_by[source]
         names = [name for name in names if name not in examples or not examples[name].table.replace] or names
@@ -152,4 +172,12 @@ class Code:
             title, text, stderr = f"What the compiler says of {result.case}", result.measurement.stderr, ""
         if not text and (result.value or result.passed):
             text = "(nothing)"
-        return OutputView(title, text, stderr, ("old",) if Mark.OLD in result.marks else (), state, note)
+        shown = self._verdict.stderr.get(stderr_name(result.case, directive.lane))
+        checked = shown is not None and shown.checked
+        if shown and shown.problem:
+            state, note = "failed", "its stderr has changed"
+        elif state == "verified" and example.runnable and example.table.checksum:
+            note += "; only a part of this output is checked"
+        return OutputView(
+            title, text, stderr, ("old",) if Mark.OLD in result.marks else (), state, note, checked
+        )

@@ -69,7 +69,11 @@ class Plain:
                     f"{escape(view.title)} ({escape(view.note)}):",
                     fenced(view.text) if view.text else "",
                 ]
-                parts += ["On stderr:", fenced(view.stderr)] if view.stderr else []
+                parts += (
+                    ["On stderr:" if view.stderr_checked else "On stderr (not checked):", fenced(view.stderr)]
+                    if view.stderr
+                    else []
+                )
                 return "\n\n".join(filter(None, parts))
             case TableView():
                 return self._timings(view)

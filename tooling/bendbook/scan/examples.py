@@ -38,6 +38,8 @@ def make_example(name: str, table: Table, code: CodeDir, settings: Settings) -> 
     program = cases[0].program
     if not program.runnable and table.expect is not None:
         raise FieldError("expect", f"`{source}` has no `main`, so it prints nothing to `expect`")
+    if not program.runnable and table.stderr:
+        raise FieldError("stderr", f"`{source}` has no `main`, so it prints nothing on `stderr`")
     return Example(name, source, table, cases, _lanes(table, program), toolchain.threaded)
 
 
@@ -61,7 +63,9 @@ def _case(
     runnable = bool(table.skip) or toolchain.has_main(source, files)
     tool = toolchain.tool(files, settings)
     program = Program(tool, source, files, inputs, flags, runnable, table.fails, table.needs == "upstream")
-    run = Run(tuple(map(fill, table.args)), fill(table.stdin), table.checksum, table.own_metrics)
+    run = Run(
+        tuple(map(fill, table.args)), fill(table.stdin), table.checksum, table.own_metrics, table.stderr
+    )
     by_hand = toolchain.by_hand(program, run if runnable and not table.fails else None)
 
     stated = table.expect.get(point_label(point)) if isinstance(table.expect, dict) else table.expect

@@ -11,6 +11,8 @@ from bendbook.model.ranges import fits, parse_ranges, spell
 from bendbook.toolchains.registry import definitions_in
 
 _MARK = re.compile(r"ANCHOR(?P<closes>_END)?:\s*(?P<name>[\w-]+)|8<-+\s*\[\s*(start|end)\s*:\s*([\w-]+)\s*\]")
+_BEFORE_BARE_MARK = re.compile(r"""\s*(?://+!?|/\*+|#+|;+|%+|<!--|\(\*|\{[-#]|[*'"!]|REM|\.\.)?[\s-]*""")
+_CODE_AFTER = re.compile(r"(?:\*/|-->|\*\)|[-#]\})\s*\S")
 
 
 def references(use: Use, quote: Quote, source: str) -> list[Reference]:
@@ -71,24 +73,31 @@ def _defined(source: str, lines: Sequence[str], symbol: str) -> list[tuple[int, 
     definitions = definitions_in(source, "\n".join(lines) + "\n")
     if symbol not in definitions:
         raise BookError(f"`{source}` does not define `{symbol}`{suggest(symbol, definitions)}")
+    if not all(definitions[symbol]):
+        raise BookError(f"cannot tell where `{symbol}` ends in `{source}`; use `anchor` or `lines`")
     return [tuple(numbers) for numbers in definitions[symbol]]
 
 
 def _anchored(source: str, lines: Sequence[str], anchor: str) -> tuple[int, ...]:
-    """The lines between an anchor's two marks, less any other marks among them."""
-    marks = {
-        number: (match["name"] or match[4], bool(match["closes"]) or match[3] == "end")
-        for number, line in enumerate(lines, 1)
-        if (match := _MARK.search(line))
-    }
-    starts, ends = ([n for n, mark in marks.items() if mark == (anchor, closes)] for closes in (False, True))
+    """The lines from an anchor's one mark to its other, less those that hold nothing but a mark."""
+    starts: list[int] = []
+    ends: list[int] = []
+    names, bare = set(), set()
+    for number, line in enumerate(lines, 1):
+        for match in _MARK.finditer(line):
+            names.add(name := match["name"] or match[4])
+            if name == anchor:
+                (ends if match["closes"] or match[3] == "end" else starts).append(number)
+            if _BEFORE_BARE_MARK.fullmatch(line, 0, match.start()) and not _CODE_AFTER.search(
+                line, match.end()
+            ):
+                bare.add(number)
     if not starts:
-        known = suggest(anchor, (name for name, _ in marks.values()))
-        raise BookError(f"`{source}` has no `ANCHOR: {anchor}` comment{known}")
+        raise BookError(f"`{source}` has no `ANCHOR: {anchor}` comment{suggest(anchor, names)}")
     if len(starts) > 1:
         raise BookError(f"`{source}` opens the anchor `{anchor}` twice, at lines {starts[0]} and {starts[1]}")
     if len(ends) != 1 or ends[0] < starts[0]:
         raise BookError(f"`{source}` needs one `ANCHOR_END: {anchor}` comment after line {starts[0]}")
-    if not (numbers := tuple(n for n in range(starts[0], ends[0]) if n not in marks)):
+    if not (numbers := tuple(n for n in range(starts[0], ends[0] + 1) if n not in bare)):
         raise BookError(f"the anchor `{anchor}` in `{source}` holds no lines")
     return numbers

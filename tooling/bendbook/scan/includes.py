@@ -13,6 +13,7 @@ from bendbook.model.settings import Settings
 from bendbook.scan.markdown import Fence
 
 MDBOOK = re.compile(r"(\\?)\{\{\s*#include\s+([^}]+?)\s*\}\}")
+OTHER_MDBOOK = re.compile(r"(?<!\\)\{\{\s*#(rustdoc_include|playground)\s")
 _SNIPPET = re.compile(r"""\s*(;*)-+8<-+(?:[ \t]+(["'])(.+)\2)?\s*""")
 _SELECTION = re.compile(r"[0-9:,-]*")
 

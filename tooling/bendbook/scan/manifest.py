@@ -63,6 +63,8 @@ def _table(title: str, values: Any) -> Table:
             raise FieldError("lanes", error.message) from error
     if table.fails and table.expect is not None:
         raise FieldError("expect", "a program that `fails` has no output to `expect`; keep one of the two")
+    if table.fails and table.stderr:
+        raise FieldError("stderr", "a program that `fails` never runs; put the compiler's words in `fails`")
     return table
 
 

@@ -1,17 +1,14 @@
-"""Telling a chapter's prose from its code, as Python-Markdown and SuperFences do."""
+"""The extent of a directive and of a fence. Whether either stands in prose is for `prose.py` to say."""
 
 import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-_FRONT_MATTER = re.compile(r"-{3}[ \t]*\n(?:#.*\n|\s*\n)*[\w\"'-]+.*:(?s:.*?)\n(?:\.{3}|-{3})[ \t]*\n")
-_MARKER = r"(?:[-*+]|\d+[.)])[ \t]"
-_OPENING = re.compile(rf"([> \t]*(?:{_MARKER}+)?)(`{{3,}}(?=[^`]*$)|~{{3,}})(.*)")
-_CONTAINER = re.compile(rf"{_MARKER}|!!!|\?\?\?|===[!+]* |:[ \t]|\[\^.*\]:")
-_LANDMARK = re.compile(r"\\.|`+|<!--|<(pre|code|script|style)[\s>]|\{\{")
-_NEXT_BLOCK = re.compile(rf"\n[> \t]*(?:\n|{_MARKER}|#|```|~~~)")
+_OPENING = re.compile(r"([> \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _IN_EXPRESSION = re.compile(r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\n[ \t]*\n""")
+_LANDMARK = re.compile(r"\\.|(?P<braces>\{\{)|^[> \t]*-+(?P<scissors>8<)-+(?=[ \t]*$|[ \t]+[\"'])", re.M)
+_STRUCTURE = re.compile(r"[`<>\n]")
 
 
 class Fence(Struct, frozen=True):
@@ -23,91 +20,60 @@ class Fence(Struct, frozen=True):
     lines: tuple[tuple[int, str], ...]  # offset and text, less the fence's own indentation
 
 
-class Indented(Struct, frozen=True):
-    start: int
-    end: int
-
-
 class Braces(Struct, frozen=True):
-    """`{{ … }}` in prose. One that is never closed covers its opening braces alone."""
+    """`{{ … }}`. One that is never closed covers its opening braces alone."""
 
     start: int
     end: int
     closed: bool
+    probe: range  # what can be taken out without changing how the text around it is read
 
 
-def landmarks(text: str) -> Iterator[Fence | Braces]:
-    """Every fence, and every `{{` outside code, comments and front matter, in order."""
-    front_matter = _FRONT_MATTER.match(text)
-    position = front_matter.end() if front_matter else 0
-    for code in [*_code_blocks(text, position), Indented(len(text), len(text))]:
-        while position < code.start and (mark := _LANDMARK.search(text, position, code.start)):
-            if mark[0] == "{{":
-                braces = _braces(text, mark.start(), code.start)
-                yield braces
-                position = braces.end
-            else:
-                position = _skip(text, mark, code.start)
-        if position <= code.start and isinstance(code, Fence):
-            yield code
-        position = max(position, code.end)
+class Scissors(Struct, frozen=True):
+    """The `8<` of a Snippets line."""
+
+    start: int
+    probe: range
 
 
-def _skip(text: str, mark: re.Match[str], limit: int) -> int:
-    """The end of the escape, code span, comment or raw element that `mark` opens."""
-    if mark[0].startswith("\\"):
-        return mark.end()
-    if mark[0].startswith("`"):
-        closing = re.compile(rf"(?<!`){mark[0]}(?!`)").search(text, mark.end(), limit)
-        in_block = closing and not _NEXT_BLOCK.search(text, mark.end(), closing.end())
-        return closing.end() if closing and in_block else mark.end()
-    end = text.find(f"</{mark[1]}>" if mark[1] else "-->", mark.end())
-    return max(end, mark.end())
+def landmarks(text: str, start: int) -> Iterator[Braces | Scissors]:
+    """Every `{{` that is not escaped and every Snippets line, in prose or not."""
+    while mark := _LANDMARK.search(text, start):
+        start = mark.end()
+        if mark["scissors"]:
+            yield Scissors(mark.start("scissors"), range(*mark.span("scissors")))
+        elif mark["braces"]:
+            end = _end_of_braces(text, mark.end())
+            if end and not _STRUCTURE.search(text, mark.start(), end):
+                start = end
+            yield Braces(mark.start(), end or mark.end(), end is not None, range(mark.start(), start))
 
 
-def _braces(text: str, start: int, limit: int) -> Braces:
-    depth = 0
-    for token in _IN_EXPRESSION.finditer(text, start + 2, limit):
-        if token[0].startswith("\n"):
-            break
-        if token[0] == "}" and depth == 0:
-            if text.startswith("}}", token.start()):
-                return Braces(start, token.start() + 2, closed=True)
-            break
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-    return Braces(start, start + 2, closed=False)
-
-
-def _code_blocks(text: str, start: int) -> Iterator[Fence | Indented]:
+def fences(text: str, start: int) -> Iterator[Fence]:
     lines = text[start:].split("\n")
     offsets = [start]
     for line in lines:
         offsets.append(offsets[-1] + len(line) + 1)
-    margins = [0]  # where the text of each open list item, admonition or tab begins
-    after_gap, in_html, index = True, False, 0
+    index = 0
     while index < len(lines):
-        line, index = lines[index], index + 1
-        content = line.lstrip(" \t")
-        if not content:
-            after_gap = True
-            continue
-        indent = len(line[: len(line) - len(content)].expandtabs(4))
-        while indent < margins[-1] and (after_gap or _CONTAINER.match(content)):
-            margins.pop()
-        opening = _OPENING.match(line)
+        opening, index = _OPENING.match(lines[index]), index + 1
         if opening and (last := _closing_line(lines, index, opening)) is not None:
             body = (_less_indent(offsets[i], lines[i], len(opening[1])) for i in range(index, last))
-            first = offsets[index - 1] + opening.start(2)
-            yield Fence(first, offsets[last + 1] - 1, opening[3].strip(), tuple(body))
+            yield Fence(
+                offsets[index - 1] + opening.start(2), offsets[last + 1] - 1, opening[3].strip(), tuple(body)
+            )
             index = last + 1
-        elif after_gap and not in_html and indent >= margins[-1] + 4:
-            yield Indented(offsets[index - 1], offsets[index] - 1)
-            continue
-        elif _CONTAINER.match(content):
-            margins.append(indent // 4 * 4 + 4)
-        if indent == 0:
-            in_html = content.startswith("<") and "</" not in content and not content.startswith("<!--")
-        after_gap = False
+
+
+def _end_of_braces(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _IN_EXPRESSION.finditer(text, start):
+        if token[0].startswith("\n"):
+            break
+        if token[0] == "}" and depth == 0:
+            return token.start() + 2 if text.startswith("}}", token.start()) else None
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+    return None
 
 
 def _closing_line(lines: list[str], start: int, opening: re.Match[str]) -> int | None:

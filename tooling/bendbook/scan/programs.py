@@ -2,7 +2,7 @@
 
 from bendbook.model.problems import BookError, Place
 from bendbook.model.text import normalise
-from bendbook.scan.code_dir import CodeDir
+from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
 from bendbook.toolchains.base import Toolchain
 
 MAX_FILES = 1000
@@ -27,9 +27,12 @@ def gather(
     A build sees no other file of the folder, so one that is missed here fails to compile; it cannot go stale.
     """
     files = {source: text.encode()}
-    for flag in flags:  # further sources and headers, as in `flags = ["util.c"]`
+    for flag in flags:  # further sources, objects and libraries, as in `flags = ["util.c"]`
         if not flag.startswith(("-", "/")) and code.has(flag):
-            files.setdefault(code.locate(flag), normalise(code.data(code.locate(flag))))
+            name = code.locate(flag)
+            data = code.data(name, MAX_INPUT_BYTES)
+            is_source = name.endswith((*toolchain.suffixes, *toolchain.syntaxes))
+            files.setdefault(name, normalise(data) if is_source else data)
     queue = list(files)
     for name in queue:
         for wanted in toolchain.imports(name, files[name], flags):

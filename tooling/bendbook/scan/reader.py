@@ -15,6 +15,7 @@ from bendbook.scan.chapters import read_chapters
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.examples import make_example
 from bendbook.scan.manifest import Manifest, read_manifest
+from bendbook.toolchains.commands import environment_digest
 from bendbook.toolchains.registry import syntax_of, toolchain_for
 
 
@@ -70,6 +71,7 @@ class _Reader:
             users=self.users,
             excerpts=self.excerpts,
             references=tuple(self.references),
+            env=environment_digest(self.settings.options.env),
         )
 
     def _all_places(self) -> dict[str, tuple[Place, ...]]:

@@ -24,6 +24,7 @@ class _StoredValue(Struct, omit_defaults=True, forbid_unknown_fields=True):
 class _Stored(Struct, omit_defaults=True, forbid_unknown_fields=True):
     format: int
     checksums: dict[str, _StoredValue] = {}
+    stderr: dict[str, _StoredValue] = {}
     pins: tuple[Pin, ...] = ()
 
 
@@ -38,21 +39,28 @@ def read_lock(path: Path) -> Lock:
         raise BookError(
             f"is damaged ({error}); restore it from version control", Place(path.name, 1)
         ) from error
-    values = {
-        name: Value(value.checksum, None if value.output is None else "\n".join(value.output))
-        for name, value in stored.checksums.items()
-    }
-    return Lock(values, stored.pins)
+    return Lock(_values(stored.checksums), stored.pins, _values(stored.stderr))
 
 
 def write_lock(path: Path, lock: Lock) -> None:
     import tomli_w
 
-    checksums = {
-        name: _StoredValue(value.checksum, None if value.output is None else value.output.split("\n"))
-        for name, value in sorted(lock.values.items())
-    }
     # The sort is stable: within a chapter, pins stay in the order of their quotes.
     pins = tuple(sorted(lock.pins, key=lambda pin: (pin.source, pin.chapter)))
-    document: dict[str, Any] = msgspec.to_builtins(_Stored(FORMAT, checksums, pins))
+    stored = _Stored(FORMAT, _stored_values(lock.values), _stored_values(lock.stderr), pins)
+    document: dict[str, Any] = msgspec.to_builtins(stored)
     save(path, (HEADER + tomli_w.dumps(document, indent=2)).encode(), path.name)
+
+
+def _values(stored: dict[str, _StoredValue]) -> dict[str, Value]:
+    return {
+        name: Value(value.checksum, None if value.output is None else "\n".join(value.output))
+        for name, value in stored.items()
+    }
+
+
+def _stored_values(values: dict[str, Value]) -> dict[str, _StoredValue]:
+    return {
+        name: _StoredValue(value.checksum, None if value.output is None else value.output.split("\n"))
+        for name, value in sorted(values.items())
+    }

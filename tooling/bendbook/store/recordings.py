@@ -38,6 +38,7 @@ class _Row(Times, frozen=True, omit_defaults=True):
     reason: str = ""
     stderr: str = ""
     floor: str | None = None
+    env: str = ""
 
     def __post_init__(self) -> None:
         columns = [self.seconds, self.user, self.memory, self.lost, self.entry, *self.metrics.values()]
@@ -88,6 +89,7 @@ def _result(row: _Row, origin: Origin) -> Result:
         values=() if row.checksum is None else (Value(row.checksum, row.output),),
         stderr=row.stderr,
         launches=row.launches,
+        env=row.env,
         times=Times(**{name: getattr(row, name) for name in Times.__struct_fields__}),
     )
     status = Status.RECORDED if ran else Status.UNAVAILABLE
@@ -115,5 +117,6 @@ def _row(result: Result) -> _Row:
         reason=measurement.reason,
         stderr=measurement.stderr,
         floor=result.floor,
+        env=measurement.env,
         **msgspec.structs.asdict(result.times),
     )

@@ -133,6 +133,10 @@ class Compiler(ABC):
     def identity(self, lane: Lane) -> object:
         return (self.version, devices("opencl"), devices("cuda")) if lane.on_device else self.version
 
+    def tools(self, program: Program) -> list[list[str]]:
+        """The commands that build it, as far as they name programs and files outside the job."""
+        return []
+
     def has_gpu(self) -> bool:
         return find_device("opencl", "gpu") is not None
 

@@ -8,17 +8,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bendbook.model.jobs import Limits
+from bendbook.model.jobs import Limits, digest
 
 # What a program is given of the build's environment. Secrets are not among these.
 ALLOWED = (
     *("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"),
     *("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES"),
 )
-ALLOWED_FOR_COMPILERS = (
-    *("HOME", "CC", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SDKROOT", "DEVELOPER_DIR"),
-    *("PYTHONPATH", "BEND_LIB"),
-)
+SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "BEND_LIB")
+ALLOWED_FOR_COMPILERS = ("HOME", "CC", "SDKROOT", "DEVELOPER_DIR", "PYTHONPATH", *SEARCH_PATHS)
 FIXED = {"LC_ALL": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1", "BEND_NO_TELEMETRY": "1", "BENDRTS": ""}
 
 
@@ -54,6 +52,12 @@ class Finished(Struct, frozen=True):
 
 def environment(names: Iterable[str] = ()) -> dict[str, str]:
     return FIXED | {name: os.environ[name] for name in (*ALLOWED, *names) if name in os.environ}
+
+
+def environment_digest(names: Iterable[str]) -> str:
+    """It is stored in books, so its recipe must not change."""
+    values = {name: os.environb.get(os.fsencode(name)) for name in names}
+    return digest(values)[:16] if values else ""
 
 
 def ask(args: Iterable[str], env: Mapping[str, str] = {}, stdin: str = "") -> tuple[int, str]:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from bendbook.model.jobs import Job, Program, Run, Tool
+from bendbook.model.problems import BookError
 from bendbook.model.settings import Recipe, Settings
 from bendbook.toolchains.base import (
     BINARY,
@@ -34,6 +35,13 @@ class Custom(Toolchain):
 
     def tool(self, files: Files, settings: Settings) -> Tool:
         return Tool(self.name, recipe=self._recipe)
+
+    def check_flags(self, flags: tuple[str, ...]) -> None:
+        if flags and not self._recipe.build:
+            advice = "put them in its `run`, or use `args` for the program's own"
+            raise BookError(
+                f"`flags` go to a `build` step, and the toolchain `{self.name}` has none; {advice}"
+            )
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
         source, binary = as_argument(program.source), f"./{BINARY}"
@@ -69,6 +77,9 @@ class CustomCompiler(Compiler):
         numbered = re.search(r"^.*\d\.\d.*$", answer, re.M)
         self.label = (numbered[0] if numbered else answer.partition("\n")[0])[:80] or name
         self.version = answer or "\n".join(stamps)
+
+    def tools(self, program: Program) -> list[list[str]]:
+        return [[*self._recipe.build, *program.flags]]
 
     def build(self, program: Program, site: Site) -> Build:
         if not self._recipe.build:

@@ -5,28 +5,33 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Language, Node, Parser
 
 Found = tuple[str, Node]
+Extent = Callable[[Node], tuple[int, int] | None]  # a definition's first and last row; None if unsure
 
 
 def index(
-    data: bytes, grammar: object, definitions: Callable[[Node], Iterator[Found]]
+    data: bytes, grammar: object, definitions: Callable[[Node], Iterator[Found]], extent: Extent
 ) -> dict[str, list[range]]:
-    """The line numbers of each definition, with the comment directly above it."""
+    """The line numbers of each definition, with the comment directly above it.
+
+    A grammar that meets what it cannot read ends a definition anywhere, so `extent` has the last word.
+    A definition whose end it cannot find has an empty range.
+    """
     root = Parser(Language(grammar)).parse(data).root_node
     lines = data.split(b"\n")
     found: dict[str, list[range]] = {}
     for name, node in definitions(root):
-        numbers = range(_first_row(root, node, lines) + 1, _last_row(node) + 2)
+        rows = extent(node)
+        numbers = range(_first_row(root, rows[0], lines) + 1, rows[1] + 2) if rows else range(0)
         if numbers not in found.setdefault(name, []):
             found[name].append(numbers)
     return found
 
 
-def _last_row(node: Node) -> int:
+def last_row(node: Node) -> int:
     return node.end_point.row - (node.end_point.column == 0)
 
 
-def _first_row(root: Node, node: Node, lines: list[bytes]) -> int:
-    row = node.start_point.row
+def _first_row(root: Node, row: int, lines: list[bytes]) -> int:
     while row > 0 and lines[row - 1].strip():
         start = (row - 1, len(lines[row - 1]) - len(lines[row - 1].lstrip()))
         above = root.descendant_for_point_range(start, (start[0], start[1] + 1))

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from bendbook.model.book import Book
-from bendbook.model.checksums import Value, agree
+from bendbook.model.checksums import Value, agree, difference
 from bendbook.model.measurements import Times
 from bendbook.model.problems import Problem
 from bendbook.model.results import Mark, Result, Status
-from bendbook.verify.values import CaseVerdict, difference
+from bendbook.verify.values import CaseVerdict
 
 
 def judge_kept(
@@ -23,7 +23,7 @@ def judge_kept(
     for file, found in kept.items():
         wrong: dict[tuple[str, Value], list[Result]] = defaultdict(list)
         for result in found:
-            if _is_stale(result, cases.get(result.case)):
+            if _is_stale(result, cases.get(result.case), book):
                 result = replace(result, marks=frozenset({Mark.STALE}))
             elif result.value:
                 tolerance = book.examples[result.example].table.tolerance
@@ -31,6 +31,13 @@ def judge_kept(
                     wrong[result.case, result.value].append(result)
                     measurement = replace(result.measurement, times=Times(), reason="its checksum differs")
                     result = replace(result, status=Status.FAILED, measurement=measurement)
+            if (
+                book.env
+                and result.status is Status.RECORDED
+                and not result.measurement.env
+                and not result.marks
+            ):
+                result = replace(result, marks=frozenset({Mark.UNKNOWN_ENV}))
             results.append(result)
         for (case, value), alike in wrong.items():
             where = f"`{case}` on {', '.join(str(result.lane) for result in alike)} in {file}"
@@ -39,7 +46,9 @@ def judge_kept(
     return results, problems
 
 
-def _is_stale(result: Result, case: CaseVerdict | None) -> bool:
+def _is_stale(result: Result, case: CaseVerdict | None, book: Book) -> bool:
     if result.status is Status.CITED:
         return False
+    if result.measurement.env not in ("", book.env):
+        return True
     return case is None or case.jobs[0].fingerprint != result.fingerprint

@@ -1,217 +1,224 @@
-"""Does each quote by line number still show the text that was accepted?"""
+"""Does each quote by line number still show the passage that was accepted for it?"""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Hashable, Sequence
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from bendbook.model.book import Book, Reference, path_key
-from bendbook.model.problems import BookError, Problem
+from bendbook.model.directives import Use
+from bendbook.model.problems import BookError
 from bendbook.model.ranges import Range, Ranges, fits, parse_ranges, spell
 from bendbook.model.stored import Pin
-from bendbook.model.text import abridge, diff
-from bendbook.verify.locate import locate, passage_at
-
-State = Literal["holds", "new", "changed", "moved", "ambiguous", "invalid"]
-Texts = tuple[tuple[str, ...], ...]
-
-
-class Finding(Struct, frozen=True, eq=False):
-    reference: Reference
-    state: State
-    now: Pin | None  # what accepting it would record; None for a range past the end
-    pin: Pin | None = None
-    targets: tuple[Ranges, ...] = ()  # where the text went; several if it is ambiguous
-    edited: bool = False
-
-    def problem(self) -> Problem | None:
-        reference = self.reference
-        place, quote = (
-            reference.use.place,
-            f'{reference.argument}="{spell(reference.ranges)}" of `{reference.source}`',
-        )
-        here = f"`bendbook accept --here {place}`"
-        if self.state == "new":
-            return Problem(place, f"{quote} is not accepted yet; run `bendbook accept`", kind="unaccepted")
-        if self.state == "changed":
-            message = f"{quote} has changed; reread the prose about it, then run `bendbook accept`"
-            return Problem(place, message, self.difference(), "changed")
-        if self.state == "moved":
-            edited = ", and was edited" if self.edited else ""
-            message = (
-                f"{quote} no longer shows the accepted text, which has moved to {spell(self.targets[0])}"
-                f"{edited}; run `bendbook fix` (or, to keep these numbers, {here})"
-            )
-            return Problem(place, message, self.difference(), "moved")
-        if self.state == "ambiguous":
-            choices = " and ".join(map(spell, self.targets[:5]))
-            message = f"{quote} has moved, and matches {choices} equally; correct it by hand, or run {here}"
-            return Problem(place, message, self.difference(), "moved")
-        return None
-
-    def difference(self) -> str:
-        if self.now is None:
-            return ""
-        found = "\n…\n".join("\n".join(text) for text in _texts(self.now))
-        if self.pin is None:
-            return abridge(found)
-        return diff("\n…\n".join("\n".join(text) for text in _texts(self.pin)), found, "accepted", "now")
-
-
-def _texts(pin: Pin) -> Texts:
-    return tuple(passage.text for passage in pin.passages)
+from bendbook.verify.findings import Finding, State
+from bendbook.verify.locate import File
 
 
 def check_pins(book: Book, pins: Sequence[Pin]) -> list[Finding]:
-    references = book.references
-    groups: dict[tuple[str, str], tuple[list[Reference], list[Pin]]] = defaultdict(lambda: ([], []))
-    for reference in references:
-        groups[path_key(reference.source), reference.argument][0].append(reference)
+    references: dict[tuple[str, str], list[Reference]] = defaultdict(list)
+    for reference in book.references:
+        references[reference.source, reference.argument].append(reference)
+    pinned: dict[tuple[str, str], list[Pin]] = defaultdict(list)
     for pin in pins:
-        groups[path_key(pin.source), pin.argument][1].append(pin)
+        pinned[path_key(pin.source), pin.argument].append(pin)
+
     findings: dict[Reference, Finding] = {}
-    quoted: dict[object, Finding] = {}
-    for (_, argument), (ours, theirs) in sorted(groups.items(), key=lambda group: group[0][1] != "lines"):
-        for finding in (
-            _Matching(ours, theirs, list(book.sources[ours[0].source].lines)).findings() if ours else ()
-        ):
-            if argument == "lines":
-                quoted[finding.reference.use] = finding
-            elif finding.state == "ambiguous" and finding.reference.use in quoted:
-                finding = _within(finding, quoted[finding.reference.use])
-            findings[finding.reference] = finding
-    return [findings[reference] for reference in references]
+    for (source, argument), ours in references.items():
+        judge = _Judge(File(book.sources[source].lines))
+        findings |= _Pairing(ours, pinned[path_key(source), argument], judge).findings()
+    quotes = {ref.use: finding for ref, finding in findings.items() if ref.argument == "lines"}
+    return [_within_quote(findings[reference], quotes, book) for reference in book.references]
 
 
-def _within(highlight: Finding, quote: Finding) -> Finding:
-    """Of several matches for a highlighted line, only those inside its own quote count."""
-    outer = quote.targets[0] if quote.state == "moved" else quote.reference.ranges
+def _within_quote(highlight: Finding, quotes: dict[Use, Finding], book: Book) -> Finding:
+    """A highlighted line with copies is the one inside its own quote, if that quote is untouched."""
+    reference = highlight.reference
+    quote = quotes.get(reference.use)
+    if reference.argument != "highlight" or highlight.state is not State.AMBIGUOUS or quote is None:
+        return highlight
+    if quote.state is not State.HOLDS and (quote.state is not State.MOVED or quote.edited):
+        return highlight
+    outer = quote.targets[0] if quote.targets else quote.reference.ranges
 
     def inside(part: Range) -> bool:
         return any(around.first <= part.first <= (around.last or part.first) for around in outer)
 
-    targets = tuple(target for target in highlight.targets if all(map(inside, target)))
+    targets = [target for target in highlight.targets if all(map(inside, target))]
     if len(targets) != 1:
         return highlight
-    return Finding(highlight.reference, "moved", highlight.now, highlight.pin, targets, highlight.edited)
+    there = _Judge(File(book.sources[reference.source].lines)).pin_of(reference, targets[0])
+    state = State.HOLDS if targets[0] == reference.ranges else State.MOVED
+    return replace(highlight, state=state, targets=tuple(targets), there=there)
 
 
-class _Matching:
-    """Pairs the quotes of one file with its pins.
+class _Judge:
+    """Holds a quote of one file against a pin."""
 
-    Text alone would not do: after an insertion, a quote can slide onto the text of its neighbour's pin.
-    """
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self._findings: dict[tuple[Reference, int], Finding] = {}
+        self._now: dict[Reference, Pin | None] = {}
 
-    def __init__(self, references: list[Reference], pins: list[Pin], lines: list[str]) -> None:
-        self.lines = [line.rstrip(" \t") for line in lines]  # editors strip these on saving
-        self.pins = pins
-        self.now = {reference: self._pin_of(reference) for reference in references}
-        self.waiting = list(references)
-        self.free = dict(enumerate(pins))
-        self.paired: dict[Reference, Pin] = {}
+    def now(self, reference: Reference) -> Pin | None:
+        if reference not in self._now:
+            self._now[reference] = self.pin_of(reference, reference.ranges)
+        return self._now[reference]
 
-    def _pin_of(self, reference: Reference) -> Pin | None:
-        if not fits(reference.ranges, len(self.lines)):
+    def pin_of(self, reference: Reference, ranges: Ranges) -> Pin | None:
+        if not fits(ranges, len(self.file.lines)):
             return None
-        passages = tuple(passage_at(self.lines, part.numbers(len(self.lines))) for part in reference.ranges)
-        argument: Literal["lines", "highlight"] = "lines" if reference.argument == "lines" else "highlight"
-        return Pin(reference.source, reference.use.place.file, spell(reference.ranges), passages, argument)
+        passages = tuple(self.file.passage(self._indices(part)) for part in ranges)
+        return Pin(reference.source, reference.use.place.file, spell(ranges), passages, reference.argument)
 
-    def findings(self) -> list[Finding]:
-        for anywhere in (False, True):  # a chapter may have been renamed, or a quote moved to another
-            self._pair(anywhere, lambda ref, pin: self._same_lines(ref, pin) and self._same_text(ref, pin))
-            if not anywhere:
-                self._pair_by_position()
-            while self._pair(anywhere, self._corrected_by_hand):
-                pass
-            self._pair(anywhere, self._same_lines)
-        accepted = [ref for ref in self.waiting if any(self._same_text(ref, pin) for pin in self.pins)]
-        self.waiting = [reference for reference in self.waiting if reference not in accepted]
-        self._pair(False, self._moved_again)
-        return [self._judge(reference, reference in accepted) for reference in self.now]
+    def finding(self, reference: Reference, pin: Pin | None) -> Finding:
+        if (reference, id(pin)) not in self._findings:
+            self._findings[reference, id(pin)] = self._find(reference, pin)
+        return self._findings[reference, id(pin)]
 
-    def _pair(self, anywhere: bool, suits: Callable[[Reference, Pin], bool]) -> bool:
-        before = len(self.waiting)
-        for reference in list(self.waiting):
-            for index, pin in self.free.items():
-                if (anywhere or pin.chapter == reference.use.place.file) and suits(reference, pin):
-                    self._take(reference, index)
-                    break
-        return len(self.waiting) < before
-
-    def _take(self, reference: Reference, index: int) -> None:
-        self.paired[reference] = self.free.pop(index)
-        self.waiting.remove(reference)
-
-    def _pair_by_position(self) -> None:
-        """Where a chapter has as many quotes as pins, the nth quote may show the nth pin's text."""
-        for chapter in {reference.use.place.file for reference in self.waiting}:
-            ours = [reference for reference in self.now if reference.use.place.file == chapter]
-            theirs = [index for index, pin in enumerate(self.pins) if pin.chapter == chapter]
-            for reference, index in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
-                if (
-                    reference in self.waiting
-                    and index in self.free
-                    and self._same_text(reference, self.free[index])
-                ):
-                    self._take(reference, index)
-
-    def _same_lines(self, reference: Reference, pin: Pin) -> bool:
-        return pin.lines == spell(reference.ranges)
-
-    def _same_text(self, reference: Reference, pin: Pin) -> bool:
-        now = self.now[reference]
-        return now is not None and sum(_texts(now), ()) == sum(_texts(pin), ())
-
-    def _corrected_by_hand(self, reference: Reference, pin: Pin) -> bool:
-        rivals = (other for other in self.free.values() if other.chapter == pin.chapter)
-        return self._same_text(reference, pin) and not any(
-            self._same_lines(reference, other) for other in rivals
-        )
-
-    def _moved_again(self, reference: Reference, pin: Pin) -> bool:
-        """A range corrected by hand no longer has its pin's numbers. But if the pin's text is still at
-        those numbers, nothing has moved, and the author has chosen to quote something else."""
+    def has_left(self, pin: Pin) -> bool:
+        """Whether its passage is now somewhere other than at its own numbers."""
         try:
             pinned = parse_ranges(pin.lines)
         except BookError:
             return False
-        sizes = [
-            [part.last and part.last - part.first for part in side] for side in (pinned, reference.ranges)
-        ]
-        if sizes[0] != sizes[1] or len(pinned) != len(pin.passages):
-            return False
-        targets = self._targets(pin, pinned)
+        targets, _ = self._targets(pin, pinned, retyped=False)
         return bool(targets) and pinned not in targets
 
-    def _targets(self, pin: Pin, ranges: Ranges) -> list[Ranges]:
-        """Where the pin's text is now, written like `ranges`."""
-        if len(ranges) != len(pin.passages):
-            return []
-        choices = []
-        for part, passage in zip(ranges, pin.passages, strict=True):
-            current = part.numbers(len(self.lines)) if fits((part,), len(self.lines)) else None
-            found = locate(passage, self.lines, current)
-            choices.append([Range(numbers.start, part.last and numbers.stop - 1) for numbers in found])
-        if not any(choices):
-            return []
-        choices = [found or [part] for found, part in zip(choices, ranges, strict=True)]
-        rivals = max(map(len, choices))
-        return [
-            tuple(sorted((found[min(i, len(found) - 1)] for found in choices), key=lambda r: r.first))
-            for i in range(rivals)
-        ]
+    def _find(self, reference: Reference, pin: Pin | None) -> Finding:
+        now = self.now(reference)
+        if pin is None:
+            return Finding(reference, State.NEW if now else State.INVALID, now)
+        same_text = now is not None and now.flat_text == pin.flat_text
+        targets, sure = self._targets(pin, reference.ranges, retyped=pin.lines != spell(reference.ranges))
+        if same_text and (
+            len(pin.passages) != len(reference.ranges) or (sure and targets == [reference.ranges])
+        ):
+            return Finding(reference, State.HOLDS, now, pin)
+        if not targets or (targets == [reference.ranges] and not same_text):
+            return Finding(reference, State.CHANGED if now else State.INVALID, now, pin)
+        state = State.MOVED if sure else State.AMBIGUOUS
+        return Finding(reference, state, now, pin, tuple(targets), self.pin_of(reference, targets[0]))
 
-    def _judge(self, reference: Reference, accepted: bool) -> Finding:
-        now, pin = self.now[reference], self.paired.get(reference)
-        if accepted or (pin and self._same_text(reference, pin)):
-            return Finding(reference, "holds", now, pin)
-        targets = self._targets(pin, reference.ranges) if pin else []
-        if pin is None or not targets or reference.ranges in targets:
-            return Finding(reference, "invalid" if now is None else "changed" if pin else "new", now, pin)
-        there = self._pin_of(Reference(reference.use, reference.source, reference.argument, targets[0]))
-        edited = there is None or _texts(there) != _texts(pin)
-        return Finding(
-            reference, "moved" if len(targets) == 1 else "ambiguous", now, pin, tuple(targets), edited
-        )
+    def _targets(self, pin: Pin, ranges: Ranges, *, retyped: bool) -> tuple[list[Ranges], bool]:
+        """Where the pin's passages are now, written like `ranges`, and whether that is sure."""
+        if len(ranges) != len(pin.passages):
+            return [], False
+        choices, sure, found_any = [], True, False
+        for part, passage in zip(ranges, pin.passages, strict=True):
+            location = self.file.locate(passage, self._indices(part), retyped=retyped)
+            places = [Range(place.start + 1, part.last and place.stop) for place in location.places]
+            choices.append(places or [part])
+            sure &= location.sure or not places
+            found_any |= bool(places)
+        if not found_any:
+            return [], False
+        targets = []
+        for rival in range(max(map(len, choices))):
+            parts = (places[min(rival, len(places) - 1)] for places in choices)
+            targets.append(tuple(sorted(parts, key=lambda part: part.first)))
+        in_order = tuple(sorted(ranges, key=lambda part: part.first))  # highlights may be typed in any order
+        return [ranges if target == in_order else target for target in targets], sure
+
+    def _indices(self, part: Range) -> range:
+        return range(part.first - 1, part.last or len(self.file.lines))
+
+
+class _Pairing:
+    """Says whose pin is whose, among the quotes of one file.
+
+    The lock knows a quote by its chapter and its numbers, and an author may have changed either. Text alone
+    would not do: after an insertion, a quote can slide onto the text of its neighbour's pin.
+    """
+
+    def __init__(self, references: list[Reference], pins: list[Pin], judge: _Judge) -> None:
+        self.references, self.pins, self.judge = references, pins, judge
+        self.free = dict(enumerate(pins))
+        self.paired: dict[Reference, Pin] = {}
+
+    def findings(self) -> dict[Reference, Finding]:
+        quotes: dict[str, list[Reference]] = defaultdict(list)
+        for reference in self.references:
+            quotes[reference.use.place.file].append(reference)
+        own_pins: dict[str, list[int]] = defaultdict(list)
+        for index, pin in enumerate(self.pins):
+            own_pins[pin.chapter].append(index)
+        for chapter, ours in quotes.items():
+            self._pair_chapter(ours, own_pins[chapter])
+        # A chapter with a pin to spare has had a quote changed, and may not make up for it with another's.
+        spare = {pin.chapter for pin in self.free.values()}
+        newcomers = [ref for ref in self._waiting(self.references) if ref.use.place.file not in spare]
+        self._pair_moved_between_chapters(newcomers)
+        self._share(newcomers)
+        return {ref: self.judge.finding(ref, self.paired.get(ref)) for ref in self.references}
+
+    def _pair_chapter(self, ours: list[Reference], theirs: list[int]) -> None:
+        self._pair(ours, theirs, self._numbers, self._holds)
+        if len(ours) == len(theirs):  # the nth quote may have been corrected by hand to show the nth pin
+            for reference, index in zip(ours, theirs, strict=True):
+                self._pair([reference], [index], self._text, self._holds)
+        self._pair_corrected(ours, theirs)
+        self._pair(ours, theirs, self._numbers)
+        # Corrected by hand, and moved again. If the pin's text has not moved, the author chose other lines.
+        self._pair(ours, theirs, self._shape, lambda _, pin: self.judge.has_left(pin))
+
+    def _pair_moved_between_chapters(self, ours: list[Reference]) -> None:
+        theirs = list(self.free)
+        self._pair(ours, theirs, self._numbers, self._holds)
+        self._pair_corrected(ours, theirs)
+        self._pair(ours, theirs, self._numbers)
+
+    def _pair_corrected(self, ours: list[Reference], theirs: list[int]) -> None:
+        """A quote whose numbers are still those of a free pin was not corrected: it has slid."""
+        while True:
+            numbers = {self.free[index].lines for index in theirs if index in self.free}
+            retyped = [reference for reference in ours if spell(reference.ranges) not in numbers]
+            if not self._pair(retyped, theirs, self._text, self._holds):
+                return
+
+    def _share(self, ours: list[Reference]) -> None:
+        """A second quote of the very same lines needs no pin of its own."""
+        by_numbers = {spell(reference.ranges): pin for reference, pin in self.paired.items()}
+        by_numbers |= {pin.lines: pin for pin in self.paired.values()}
+        for reference in self._waiting(ours):
+            if pin := by_numbers.get(spell(reference.ranges)):
+                self.paired[reference] = pin
+
+    def _pair(
+        self,
+        ours: list[Reference],
+        theirs: list[int],
+        key: Callable[[Reference | Pin], Hashable],
+        suits: Callable[[Reference, Pin], bool] = lambda _, __: True,
+    ) -> bool:
+        """Give each waiting quote the first free pin that has the same key, and suits it."""
+        candidates: dict[Hashable, list[int]] = defaultdict(list)
+        for index in filter(self.free.__contains__, theirs):
+            candidates[key(self.free[index])].append(index)
+        before = len(self.paired)
+        for reference in self._waiting(ours):
+            for index in candidates.get(key(reference), []):
+                if index in self.free and suits(reference, self.free[index]):
+                    self.paired[reference] = self.free.pop(index)
+                    break
+        return len(self.paired) > before
+
+    def _waiting(self, references: list[Reference]) -> list[Reference]:
+        return [reference for reference in references if reference not in self.paired]
+
+    def _holds(self, reference: Reference, pin: Pin) -> bool:
+        same_text = self._text(reference) == self._text(pin)
+        return same_text and self.judge.finding(reference, pin).state is State.HOLDS
+
+    def _numbers(self, item: Reference | Pin) -> str:
+        return item.lines if isinstance(item, Pin) else spell(item.ranges)
+
+    def _text(self, item: Reference | Pin) -> tuple[str, ...] | None:
+        pin = item if isinstance(item, Pin) else self.judge.now(item)
+        return pin.flat_text if pin else None
+
+    def _shape(self, item: Reference | Pin) -> tuple[int | None, ...]:
+        """The length of each range, with None for one that runs to the end."""
+        if isinstance(item, Reference):
+            return tuple(part.last and part.last - part.first + 1 for part in item.ranges)
+        parts = zip(item.lines.split(","), item.passages, strict=False)
+        return tuple(None if typed.endswith("-") else len(passage.text) for typed, passage in parts)

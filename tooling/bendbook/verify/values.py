@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from bendbook.model import lanes
 from bendbook.model.book import Plan
-from bendbook.model.checksums import MAX_KEPT_BYTES, Value, agree
+from bendbook.model.checksums import MAX_KEPT_BYTES, Value, agree, difference
+from bendbook.model.diagnostics import says
 from bendbook.model.examples import Case, Example
 from bendbook.model.jobs import Job
 from bendbook.model.measurements import Ending, Measurement, Times
 from bendbook.model.problems import Kind, Problem
 from bendbook.model.results import Mark, Origin, Result, Status
 from bendbook.model.stored import Lock
-from bendbook.model.text import abridge, diff
+from bendbook.model.text import abridge
 
 Measurements = Mapping[Job, Measurement | None]  # of one case; None for what is pending
 
@@ -31,22 +32,13 @@ class CaseVerdict(Struct, eq=False):
     problems: list[Problem] = []
     expected: Value | None = None
     proposal: Value | None = None
+    retired: bool = False  # the lock has its value, but it no longer runs; `accept` may drop that
     doubtful: list[Job] = []  # ran once and gave another value: a second run tells drift from chance
 
 
 def judge_case(plan: Plan, measurements: Measurements, lock: Lock | None, origin: Origin) -> CaseVerdict:
     """With no `lock` (it is unreadable), only what does not depend on it is judged."""
     return _Judge(plan, measurements, lock, origin).judge()
-
-
-def difference(
-    expected: Value, found: Value, expected_name: str = "expected", found_name: str = "found"
-) -> str:
-    if expected.text is None or found.text is None or not (expected.is_digest or found.is_digest):
-        return ""
-    return (
-        diff(expected.text, found.text, expected_name, found_name) or "(they differ in invisible bytes only)"
-    )
 
 
 class _Judge:
@@ -71,6 +63,8 @@ class _Judge:
         for (message, detail), jobs in faults.items():
             self._fail(jobs, f"{self._subject(jobs)} {message}", detail)
         self._compare({job: m for job, m in self.measurements.items() if m.values and job not in self.failed})
+        if not self.case.program.runnable and not self.table.fails:
+            self._check_lost_main()
         for job in self.jobs:
             found = self.measurements.get(job)
             if found is None or found.ending is not Ending.OMITTED:
@@ -88,11 +82,12 @@ class _Judge:
     def _fault(self, found: Measurement) -> tuple[str, str] | None:
         """What is wrong with one lane, whatever the others gave."""
         fails, said = self.table.fails, abridge(found.stderr)
+        sources = (self.case.program.inputs | self.case.program.files).values()
         if found.ending is Ending.FAILED:
             return found.reason, said
         if found.ending is Ending.REJECTED and not fails:
             return f"does not compile with {found.toolchain}; mend it, or declare it with `fails`", said
-        if found.ending is Ending.REJECTED and fails and fails not in found.stderr:
+        if found.ending is Ending.REJECTED and fails and not says(found.stderr, fails, sources):
             return f"was expected to be rejected with `{fails}`, but {found.toolchain} said otherwise", said
         if found.ending is Ending.CHECKED and fails:
             return f"was expected to fail with `{fails}`, but now compiles; mend it, or remove `fails`", ""
@@ -103,6 +98,21 @@ class _Judge:
                 message = f"prints output that differs from run to run: {first}, then {other}; {advice}"
                 return message, difference(first, other, "one run", "another")
         return None
+
+    def _check_lost_main(self) -> None:
+        """A value is expected of a program that is now only compiled."""
+        expected = self.verdict.expected
+        if expected is None or self.failed:
+            return
+        message = f"`{self.case.name}` is expected to print {expected}, but has no `main`; mend its name"
+        if self.case.expected is None:
+            advice = f"run `bendbook accept {shlex.quote(self.example.name)}` if it is now a module"
+            self._fail(self.jobs, f"{message}, or {advice}", kind="changed")
+            self.verdict.retired = True
+        elif any(
+            m.ending is Ending.CHECKED and m.stderr != expected.text for m in self.measurements.values()
+        ):
+            self._fail(self.jobs, f"{message}, or remove {self.case.expected_by}")
 
     def _is_expected(self, value: Value) -> bool:
         expected = self.verdict.expected

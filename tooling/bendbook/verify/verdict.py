@@ -15,12 +15,15 @@ from bendbook.model.measurements import Machine, Measured
 from bendbook.model.problems import BookError, Problem, count, in_order
 from bendbook.model.results import Mark, Origin, Result, Status
 from bendbook.model.settings import CLAIMS
-from bendbook.model.stored import Stored
+from bendbook.model.stored import Lock, Pin, Stored
 from bendbook.verify import claims
 from bendbook.verify.claims import Answer
+from bendbook.verify.findings import Finding
 from bendbook.verify.kept import judge_kept
 from bendbook.verify.ledger import Compared, Ledger, Reading
-from bendbook.verify.pins import Finding, check_pins
+from bendbook.verify.pins import check_pins
+from bendbook.verify.stated import misquotes
+from bendbook.verify.stderr import ShownStderr, judge_stderr
 from bendbook.verify.values import CaseVerdict, judge_case
 
 Earlier = Mapping[tuple[str, Lane], Result]  # by case and lane
@@ -29,7 +32,10 @@ Earlier = Mapping[tuple[str, Lane], Result]  # by case and lane
 class Verdict(Struct, frozen=True, eq=False):
     plan: Plan
     cases: dict[str, CaseVerdict]
+    stderr: dict[str, ShownStderr]
+    pins: tuple[Pin, ...]
     findings: list[Finding]
+    misquotes: list[Problem]
     results: list[Result]
     ledger: Ledger
     answers: dict[Use, Answer]  # for the directives that can be rendered
@@ -91,6 +97,12 @@ def verify(
     results = [_or_older(result, earlier or {}) for case in cases.values() for result in case.results]
     problems += unmet_requirements(plan, results)
 
+    lock = stored.lock or Lock()
+    stderr = judge_stderr(book, cases, lock)
+    problems += filter(None, (shown.problem for shown in stderr.values()))
+    misquoted = list(misquotes(book, cases))
+    problems += misquoted
+
     kept, kept_problems = judge_kept(book, cases, stored.kept)
     results += kept
     problems += kept_problems
@@ -112,7 +124,19 @@ def verify(
             problems += found
             if use.directive.machine is None and any(problem.kind == "claim" for problem in found):
                 contested += answer.results
-    return Verdict(plan, cases, findings, results, ledger, answers, in_order(problems), contested)
+    return Verdict(
+        plan,
+        cases,
+        stderr,
+        lock.pins,
+        findings,
+        misquoted,
+        results,
+        ledger,
+        answers,
+        in_order(problems),
+        contested,
+    )
 
 
 def unmet_requirements(plan: Plan, results: Sequence[Result]) -> Iterator[Problem]:

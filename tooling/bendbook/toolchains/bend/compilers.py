@@ -44,6 +44,9 @@ class BendCompiler(Compiler):
         self.label = label
         self.version = version
 
+    def tools(self, program: Program) -> list[list[str]]:
+        return [self._command, c_compiler()]
+
     def build(self, program: Program, site: Site) -> Build:
         start = (*self._command, base.as_argument(program.source))
         if not program.runnable:

@@ -54,6 +54,9 @@ class Cc(Compiler):
         number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", self.version))
         self.label = f"{family} {number[0]}" if number else family
 
+    def tools(self, program: Program) -> list[list[str]]:
+        return [[*c_compiler(), *program.flags]]
+
     def build(self, program: Program, site: Site) -> Build:
         return Build(site.folder, site.compile(*c_compiler(), *arguments(program, site.binary)))
 
@@ -101,6 +104,9 @@ class Nvcc(Compiler):
         number = re.search(r"V(\d+\.\d+\.\d+)", version)
         self.label = f"nvcc {number[1]}" if number else "nvcc"
         self.version = version + c_compiler_version()
+
+    def tools(self, program: Program) -> list[list[str]]:
+        return [[self._nvcc, *program.flags]]
 
     def has_gpu(self) -> bool:
         return find_device("cuda", "gpu") is not None

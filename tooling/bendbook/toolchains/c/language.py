@@ -17,7 +17,7 @@ LITERALS = rb""""(?:\\.|[^"\\])*"|'(?:\\[^'\n]*.|[^'\\\n])'"""
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.M)
 _OPENCL_HEADER = re.compile(rb'^\s*#\s*include\s*[<"](?:Open)?CL/', re.M)
-_NOISE = re.compile(rb"//[^\n]*|/\*.*?\*/|" + LITERALS, re.S)
+NOISE = re.compile(rb"//[^\n]*|/\*.*?\*/|" + LITERALS, re.S)
 
 
 def includes(name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
@@ -43,7 +43,7 @@ class C(Toolchain):
         return includes(name, data, flags)
 
     def has_main(self, source: str, files: Files) -> bool:
-        return any(re.search(rb"\bmain\s*\(", _NOISE.sub(b" ", data)) for data in files.values())
+        return any(re.search(rb"\bmain\s*\(", NOISE.sub(b" ", data)) for data in files.values())
 
     def definitions(self, text: str) -> dict[str, list[range]]:
         from bendbook.toolchains.c.symbols import definitions  # loading a grammar would slow every build

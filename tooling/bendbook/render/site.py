@@ -1,8 +1,4 @@
-"""Chapters for a site.
-
-Markdown never sees what a program holds or prints. Each directive leaves a token in the Markdown, and its
-HTML takes the token's place after the Markdown has been converted.
-"""
+"""A verdict as a site: a page for each chapter, and the files beside them."""
 
 import hashlib
 import html
@@ -10,14 +6,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from msgspec import Struct
-
-from bendbook.model.directives import Chapter, Span, Use
+from bendbook.model.directives import Chapter, Use
+from bendbook.model.html import Setting
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.render import downloads
 from bendbook.render.code import CodeView, OutputView, listing_uri
 from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
+from bendbook.render.page import Page, Piece
 from bendbook.render.report import REPORT, report
 from bendbook.render.tables import TableView
 from bendbook.render.templates import BUILT_IN, Templates
@@ -35,76 +31,8 @@ _TEMPLATES = {
     MachinesView: "machines.html",
     InlineView: "inline.html",
 }
-_END_OF_BLOCK = re.compile(r"</(?:p|h[1-6]|table|summary)>|(?=</(?:li|dd)>)|\Z")
-
-
-class Piece(Struct, frozen=True):
-    html: str
-    text: str  # for where HTML cannot go, such as an image's `alt`
-    block: bool
-    boxes: str = ""
-
-
-class Page(Struct, frozen=True):
-    chapter: Chapter
-    edits: list[tuple[Span, str]]
-    token: str
-    pieces: list[Piece]
-    banner: str  # boxes for problems that have no place of their own in any page
-
-    def markdown(self, start: int = 0) -> str:
-        """The chapter from offset `start`, where its front matter ends, with a token for each directive."""
-        parts = []
-        for span, replacement in self.edits:
-            if span.start >= start:
-                parts += [self.chapter.text[start : span.start], replacement]
-                start = span.end
-        return "".join([*parts, self.chapter.text[start:]])
-
-    def rebased(self, chapter: Chapter) -> "Page | None":
-        """The same page for an altered text, if that has no directive that this one lacks."""
-        known = {self.chapter.text[span.start : span.end]: replacement for span, replacement in self.edits}
-        texts = {span: chapter.text[span.start : span.end] for span in chapter.spans}
-        if any(span.parts and text not in known for span, text in texts.items()):
-            return None
-        edits = [(span, known[text]) for span, text in texts.items() if text in known]
-        return Page(chapter, edits, self.token, self.pieces, self.banner)
-
-    def finish(self, content: str, root: str) -> str:
-        """Fill the converted page in. `root` is the way from it to the site's root, such as `../`."""
-        if not self.pieces:
-            return self.banner + content
-        token = re.compile(rf"{self.token}(\d+)z")
-        content = re.sub(r"<p>(.*?)</p>", lambda match: self._split(match, token), content, flags=re.S)
-        boxes: dict[int, str] = defaultdict(str)
-        for match in token.finditer(content):
-            piece = self.pieces[int(match[1])]
-            if piece.boxes and not piece.block and (end := _END_OF_BLOCK.search(content, match.end())):
-                boxes[end.end()] += f"{self.token}{match[1]}b"
-        for position in sorted(boxes, reverse=True):
-            content = content[:position] + boxes[position] + content[position:]
-
-        def fill(match: re.Match[str]) -> str:
-            piece = self.pieces[int(match[1])]
-            if match[2] == "b":
-                return piece.boxes
-            if content.rfind("<", 0, match.start()) > content.rfind(">", 0, match.start()):
-                return html.escape(piece.text)
-            return piece.boxes + piece.html if piece.block else piece.html
-
-        return self.banner + re.sub(rf"{self.token}(\d+)([zb])", fill, content).replace(
-            f"{self.token}root", root
-        )
-
-    def _split(self, paragraph: re.Match[str], token: re.Pattern[str]) -> str:
-        """A block cannot stand inside a paragraph, so the paragraph is cut around it."""
-        blocks = [match[0] for match in token.finditer(paragraph[1]) if self.pieces[int(match[1])].block]
-        if not blocks:
-            return paragraph[0]
-        parts = re.split(f"({'|'.join(blocks)})", paragraph[1])
-        return "\n".join(
-            part if part in blocks else f"<p>{part.strip()}</p>" for part in parts if part.strip()
-        )
+# Typographic extensions such as `smarty` rewrite punctuation and ordinals, but not character references.
+_REWRITABLE = re.compile(r"(?<![^\W_])[.,-]|[.,-](?![^\W_])|[^\w .,-]|_|\d(?=st|nd|rd|th)")
 
 
 class Site:
@@ -138,10 +66,10 @@ class Site:
                     continue
                 piece = self._piece(view, f"{token}root", problems)
                 problems = []
-                if not piece.block and _is_heading(
-                    chapter.text, span
+                if (
+                    not piece.block and span.setting is Setting.HEADING
                 ):  # its text also goes into the contents
-                    replacement += re.sub(r"[^\w .,()-]|_", lambda match: f"&#{ord(match[0])};", piece.text)
+                    replacement += _REWRITABLE.sub(lambda match: f"&#{ord(match[0])};", piece.text)
                     shown.difference_update(self._at[span.place])
                 else:
                     replacement += f"{token}{len(pieces)}z"
@@ -200,9 +128,3 @@ def boxes(problems: Sequence[Problem]) -> str:
             f"<p><strong>{html.escape(str(problem.place))}</strong></p><p>{message}</p>{detail}</div>\n"
         )
     return "".join(found)
-
-
-def _is_heading(text: str, span: Span) -> bool:
-    line_start = text.rfind("\n", 0, span.start) + 1
-    underlined = re.compile(r".*\n(?:=+|-+) *(?:\n|\Z)").match(text, span.end)
-    return bool(underlined) or text[line_start : span.start].lstrip("> \t").startswith("#")

@@ -1,0 +1,26 @@
+"""Telling a compiler's own words from the source that it echoes."""
+
+import re
+from collections.abc import Iterable
+
+_GUTTER = re.compile(r"\s*(?:>?\s*\d+\s*>?\s*[|│:]|[|│>]|\d+\s)")
+
+
+def says(diagnostic: str, words: str, sources: Iterable[bytes]) -> bool:
+    """Whether `words` stand in the diagnostic, and not only inside echoed lines."""
+    lines = {_squeezed(line) for data in sources for line in data.decode(errors="replace").split("\n")}
+    own = "\n".join(" " * len(line) if _is_echo(line, lines) else line for line in diagnostic.split("\n"))
+    starts = (match.start() for match in re.finditer(f"(?={re.escape(words)})", diagnostic))
+    return any(own[start : start + len(words)].strip() for start in starts)
+
+
+def _is_echo(line: str, source_lines: set[str]) -> bool:
+    if _squeezed(line) in source_lines:
+        return True
+    gutter = _GUTTER.match(line)
+    rest = _squeezed(line[gutter.end() :]).strip(".…") if gutter else ""  # a long line may be cut short
+    return bool(rest) and any(rest in source_line for source_line in source_lines)
+
+
+def _squeezed(line: str) -> str:
+    return "".join(line.split())

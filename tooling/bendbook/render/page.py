@@ -1,0 +1,121 @@
+"""One chapter on its way through Markdown.
+
+Markdown never sees what a program holds or prints. Each directive leaves a token in the Markdown, and its
+HTML takes the token's place after the Markdown has been converted.
+"""
+
+import html
+import re
+from collections import defaultdict
+
+from msgspec import Struct
+
+from bendbook.model.directives import UNREAD, Chapter, Span
+from bendbook.model.html import Setting, find_in_html, settings_in_html
+from bendbook.model.problems import Place, Problem
+
+TOKEN = re.compile(r"(bendbook[0-9a-f]{10}n)\d+z")
+
+_END_OF_BLOCK = re.compile(r"</(?:p|h[1-6]|table|summary)>|(?=</(?:li|dd)>)|\Z")
+_TAG = r"""<[a-zA-Z][^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*)*>"""
+
+
+class Piece(Struct, frozen=True):
+    html: str
+    text: str  # for where HTML cannot go, such as an image's `alt`
+    block: bool
+    boxes: str = ""
+
+
+class Page(Struct, frozen=True):
+    chapter: Chapter
+    edits: list[tuple[Span, str]]
+    token: str
+    pieces: list[Piece]
+    banner: str  # boxes for problems that have no place of their own in any page
+
+    def markdown(self, start: int = 0) -> str:
+        """The chapter from offset `start`, where its front matter ends, with a token for each directive."""
+        parts = []
+        for span, replacement in self.edits:
+            if span.start >= start:
+                parts += [self.chapter.text[start : span.start], replacement]
+                start = span.end
+        return "".join([*parts, self.chapter.text[start:]])
+
+    def rebased(self, chapter: Chapter) -> "Page | None":
+        """The same page for an altered text, if that has no directive that this one lacks."""
+        known = {self.chapter.text[span.start : span.end]: replacement for span, replacement in self.edits}
+        texts = {span: chapter.text[span.start : span.end] for span in chapter.spans}
+        if any(span.parts and text not in known for span, text in texts.items()):
+            return None
+        edits = [(span, known[text]) for span, text in texts.items() if text in known]
+        return Page(chapter, edits, self.token, self.pieces, self.banner)
+
+    def audit(self, content: str) -> list[Problem]:
+        """The last guard, on the converted page: each directive is there to be filled in, and no other."""
+        problems = []
+        settings = settings_in_html(content, TOKEN)
+        for span, replacement in self.edits:
+            for token in TOKEN.finditer(replacement):
+                block = self.pieces[int(token[0][len(self.token) : -1])].block
+                allowed = (Setting.PROSE, Setting.HEADING, *([] if block else [Setting.ATTRIBUTE]))
+                if settings.get(token[0]) not in allowed:
+                    message = "this directive was verified, but did not reach the page's prose"
+                    problems.append(
+                        Problem(span.place, f"{message}; another plugin may have moved or removed it")
+                    )
+        left = [text for text, setting in find_in_html(content, UNREAD) if setting.is_read]
+        if len(left) > self.chapter.literals:
+            message = f"`{left[-1]}…` is left in the finished page, and nothing has read or verified it"
+            advice = "write it in the chapter's own prose, or put it in backticks"
+            problems.append(Problem(self._place_of(left[-1]), f"{message}; {advice}"))
+        return problems
+
+    def fill(self, content: str, root: str) -> str:
+        """Put each piece in the place of its token. `root` is the way to the site's root, such as `../`."""
+        if not self.pieces or self.token not in content:
+            return content
+        token = re.compile(rf"{self.token}(\d+)z")
+
+        def as_text(tag: re.Match[str]) -> str:
+            return token.sub(lambda match: html.escape(self.pieces[int(match[1])].text), tag[0])
+
+        def as_html(match: re.Match[str]) -> str:
+            piece = self.pieces[int(match[1])]
+            if match[2] == "b":
+                return piece.boxes
+            return piece.boxes + piece.html if piece.block else piece.html
+
+        content = re.sub(_TAG, lambda tag: as_text(tag) if self.token in tag[0] else tag[0], content)
+        content = re.sub(r"<p>(.*?)</p>", lambda match: self._split(match, token), content, flags=re.S)
+        content = self._with_box_tokens(content, token)
+        return re.sub(rf"{self.token}(\d+)([zb])", as_html, content).replace(f"{self.token}root", root)
+
+    def _with_box_tokens(self, content: str, token: re.Pattern[str]) -> str:
+        """The problems of an inline piece go after the block that holds it."""
+        boxes: dict[int, str] = defaultdict(str)
+        for match in token.finditer(content):
+            piece = self.pieces[int(match[1])]
+            if piece.boxes and not piece.block and (end := _END_OF_BLOCK.search(content, match.end())):
+                boxes[end.end()] += f"{self.token}{match[1]}b"
+        for position in sorted(boxes, reverse=True):
+            content = content[:position] + boxes[position] + content[position:]
+        return content
+
+    def _split(self, paragraph: re.Match[str], token: re.Pattern[str]) -> str:
+        """A block cannot stand inside a paragraph, so the paragraph is cut around it."""
+        blocks = [match[0] for match in token.finditer(paragraph[1]) if self.pieces[int(match[1])].block]
+        if not blocks:
+            return paragraph[0]
+        parts = re.split(f"({'|'.join(blocks)})", paragraph[1])
+        return "\n".join(
+            part if part in blocks else f"<p>{part.strip()}</p>" for part in parts if part.strip()
+        )
+
+    def _place_of(self, text: str) -> Place:
+        """Its last line in the chapter outside a directive; else the first line."""
+        own = self.chapter.text
+        offsets = (match.start() for match in re.finditer(re.escape(text), own))
+        outside = [at for at in offsets if not any(span.start <= at < span.end for span, _ in self.edits)]
+        return Place(self.chapter.name, own.count("\n", 0, outside[-1]) + 1 if outside else 1)

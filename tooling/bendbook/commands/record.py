@@ -134,18 +134,23 @@ def _keep(verdict: Verdict, machine: Machine, name: str, say: Say, overwrite: bo
         return
     rows = {(result.case, result.lane): result for result in fresh}
     unfinished = {(result.case, result.lane) for result in verdict.results} - rows.keys()
+    notes = []
     with editing(settings.root):
         # A run that fails, or a book that cannot be read whole, must not cost the rows that were there.
         for row in _earlier(settings, name, machine, overwrite):
             key = row.case, row.lane
             if key in rows and _is_better(row, rows[key]):
                 rows[key] = row
-                say(f"{row.case} on {row.lane}: the row of {row.date} stays, since this run has less to say")
+                notes.append(
+                    f"{row.case} on {row.lane}: the row of {row.date} stays, since this run has less to say"
+                )
             elif key in unfinished or verdict.plan.problems or _is_current(row, verdict):
                 rows.setdefault(key, row)
             elif key not in rows:
-                say(f"{row.case} on {row.lane}: no longer in the book, dropped")
+                notes.append(f"{row.case} on {row.lane}: no longer in the book, dropped")
         write_recording(path, shown, machine, sorted(rows.values(), key=lambda row: row.example))
+    for note in notes:
+        say(note)
     say(f'{count(len(fresh), "result")} of {machine} kept in {shown}; show them with `machine="{name}"`')
     if busy := sum(figure.busy for result in fresh if (figure := figure_of(result.times))):
         say(f"{count(busy, 'time')} came from a busy machine, as pages will say; record again later.")

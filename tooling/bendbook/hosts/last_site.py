@@ -13,10 +13,14 @@ class LastSite:
     def __init__(self, site: Path) -> None:
         self._site = site
 
+    def recover(self) -> None:
+        """Put back what a killed build had set aside."""
+        if (self._site / KEPT).exists() or (self._site / KEEPING).exists():
+            self.restore()
+
     def set_aside(self) -> None:
-        """After a killed build, what it had set aside is still the last good site."""
         keeping = self._site / KEEPING
-        if not self._site.is_dir() or (self._site / KEPT).exists():
+        if not self._site.is_dir():
             return
         keeping.mkdir(exist_ok=True)
         for entry in self._published():

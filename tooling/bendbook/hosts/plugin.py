@@ -34,7 +34,7 @@ _SPAN_TAG = re.compile(r"</?span[^>]*>")
 
 class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def __init__(self) -> None:
-        self._serving = self._dirty = False
+        self._serving = self._dirty = self._has_built = False
         self._preview: Preview | None = None
         self._settings: Settings | None = None
         self._banner = ""  # for every page, when the options cannot be read
@@ -55,7 +55,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         context = click.get_current_context(silent=True)  # `serve --clean` calls itself "build"
         self._serving = command == "serve" or (context is not None and context.command.name == "serve")
-        self._dirty = dirty
+        self._dirty, self._has_built = dirty, False
 
     def on_config(self, config: MkDocsConfig) -> None:
         for extension in NEEDED_EXTENSIONS:
@@ -67,6 +67,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         self._settings, self._pages, self._files, self._banner = None, {}, static_files(), ""
         root = config_file_of(config).parent
+        last_site = self._last_site_of(config)
         # Even with bad options: a server asks what to watch only once.
         if self._serving and not self._preview:
             self._preview = Preview(root / CACHE_DIR)
@@ -85,9 +86,18 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             verdict = check(settings, chapters)
         self._files = self._render(verdict, list(chapters.values()))
         log.info(verdict.summary())
-        if not self._serving and not self._dirty:
-            self._last_site = LastSite(Path(config.site_dir))
-            self._last_site.set_aside()
+        if last_site:
+            self._last_site = last_site
+            last_site.set_aside()
+
+    def _last_site_of(self, config: MkDocsConfig) -> LastSite | None:
+        """Only for the first build: another plugin may start more, which add to the same site."""
+        first, self._has_built = not self._has_built, True
+        if self._serving or self._dirty or not first:
+            return None
+        last_site = LastSite(Path(config.site_dir))
+        last_site.recover()
+        return last_site
 
     def _render(self, verdict: Verdict, files: list[File]) -> dict[str, bytes]:
         site = Site(verdict)

@@ -16,7 +16,8 @@ MOST_FOLDER_ENTRIES = 20_000
 UNKNOWN = "?"  # equal to no stamp, not even itself
 
 _LIBRARY_VARIABLES = ("LIBRARY_PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
-_TREE_VARIABLES = re.compile(r"(?!PATH$|CUDA_PATH$).*(?:PATH|LIB)")
+_TREE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "BEND_LIB", "PYTHONPATH")
+_PLACES_TO_WORK = ("HOME", "PATH", "PWD", "TMPDIR")  # what lies there is not, as a whole, read
 _INCLUDE_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
 
 
@@ -59,8 +60,8 @@ class Watch:
 
     def __init__(self, commands: Iterable[Iterable[str]], env: Mapping[str, str]) -> None:
         sure, named = _searched(env), set[str]()
-        for value in env.values():
-            named |= _paths_in(value)
+        for name in env.keys() - _PLACES_TO_WORK:
+            named |= _paths_in(env[name])
         for words in map(list, commands):
             if words and (tool := shutil.which(words[0])) and Path(tool).is_absolute():
                 sure.add(tool)
@@ -71,8 +72,11 @@ class Watch:
         self._named = stamps(f"{path}/**" for path in named if not {path, f"{path}/**"} & sure)
 
     def read(self) -> Stamps:
-        """Once they have run. A path that they changed is their output, such as a log."""
-        return {path: before for path, before in self._named.items() if stamp(path) == before} | self._sure
+        """Once they have run. A path that they only name, and have changed, is their output, such as a log."""
+        named = {path: before for path, before in self._named.items() if stamp(path) == before}
+        return named | {
+            path: before if stamp(path) == before else UNKNOWN for path, before in self._sure.items()
+        }
 
 
 def header_log(folder: Path) -> dict[str, str]:
@@ -106,7 +110,7 @@ def _searched(env: Mapping[str, str]) -> set[str]:
         folders = [folder for folder in value.split(os.pathsep) if folder.startswith("/")]
         if name in _LIBRARY_VARIABLES:
             found.update(folders)
-        elif _TREE_VARIABLES.fullmatch(name):
+        elif name in _TREE_VARIABLES:
             found.update(f"{folder}/**" for folder in folders)
     return found
 

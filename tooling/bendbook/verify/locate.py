@@ -18,6 +18,7 @@ from bendbook.verify.alignment import MOST_SKIPPED, SAME, agreement, fit, words_
 CONTEXT_SIZES = (3, 6, 12)  # the first that tells a passage from its copies is used
 NEEDED_SHARE = 0.25  # of the score that untouched lines would get
 TWIN_SHARE = 0.6  # the same, where there is a rival: more than one side must agree
+RIVAL_SHARE = 0.8  # the same, to cast doubt on a copy whose surroundings are intact
 REPLACED_SHARE = 0.9  # the same, to pass over the one copy of a distinctive text
 TWIN_MOST_SKIPPED = 2  # a longer insertion beside a passage looks like a deletion up to its twin
 DISTINCTIVE = 3 * SAME  # the worth of a text that can be recognised without its surroundings
@@ -98,7 +99,16 @@ class File:
             return Location((own,), sure=True)
         if current in intact and (retyped or not had_twins):
             return Location((current,), sure=True)
-        return Location(tuple(intact), sure=len(intact) == 1 and passage.twin < 100)
+        alone = len(intact) == 1 and passage.twin < 100
+        if (
+            alone and passage.ordinal is None
+        ):  # an older lock does not say whether a twin had such surroundings
+            rivals = {*self._shortlist(passage, current), *self._alignments(passage, current)}
+            apart = (place for place in rivals if not _overlap(place, intact[0]))
+            alone = all(
+                self._context(passage, place) < RIVAL_SHARE * _around_worth(passage) for place in apart
+            )
+        return Location(tuple(intact), sure=alone)
 
     def _same_in_order(self, passage: Passage) -> range | None:
         copies = self.copies(passage.text)
@@ -142,7 +152,7 @@ class File:
         """Whether other lines, or a gap, stand more surely among the old neighbours than any exact copy."""
         if not scores:
             return True
-        if any(edit.start < copy.stop and copy.start < edit.stop for copy in scores):
+        if any(_overlap(edit, copy) for copy in scores):
             return False
         score = self._context(passage, edit)
         share = REPLACED_SHARE if self._is_unmistakable(passage) else TWIN_SHARE
@@ -150,9 +160,8 @@ class File:
         return convincing and score > max(scores.values()) + MOST_SKIPPED
 
     def _around(self, place: range, above: int, below: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return self.lines[max(0, place.start - above) : place.start], self.lines[
-            place.stop : place.stop + below
-        ]
+        before = self.lines[max(0, place.start - above) : place.start]
+        return before, self.lines[place.stop : place.stop + below]
 
     def _is_intact(self, passage: Passage, place: range) -> bool:
         return self._around(place, len(passage.above), len(passage.below)) == (passage.above, passage.below)
@@ -230,6 +239,10 @@ class File:
             for word in words_of(line):
                 index[word].append(at)
         return index
+
+
+def _overlap(one: range, other: range) -> bool:
+    return one.start < other.stop and other.start < one.stop
 
 
 def _around_worth(passage: Passage) -> int:

@@ -11,6 +11,8 @@ from bendbook.model.book import Book, Reference, Source, Syntax
 from bendbook.model.directives import Quote, Use
 from bendbook.model.problems import Place
 from bendbook.model.ranges import Range, spell
+from bendbook.model.stored import Lock, Passage, Pin
+from bendbook.store.lock import write_lock
 from bendbook.verify.findings import State
 from bendbook.verify.pins import check_pins
 
@@ -57,6 +59,25 @@ def test_a_range_that_slides_onto_a_twin_is_caught(twins):
 def test_an_edit_beside_a_quote_with_a_twin_needs_nothing(twins):
     twins.edit("code/a.txt", "int total", "long sum")
     twins.run("check").ok()
+
+
+@pytest.mark.parametrize("counted", [True, False])
+def test_a_twin_with_the_same_neighbours_is_not_taken_for_an_edited_quote(book, counted):
+    block = "".join(f"{word}();\n" for word in ("open", "lock", "read", "work", "write", "unlock", "close"))
+    book.write("code/a.txt", f"first:\n{block}second:\n{block}")
+    book.chapter('{{ quote("a.txt", lines="13") }}')
+    book.run("accept").ok()
+    if not counted:
+        passage = Passage(
+            ("work();",), ("open();", "lock();", "read();"), ("write();", "unlock();", "close();")
+        )
+        write_lock(
+            book.root / "bendbook.lock", Lock(pins=(Pin("a.txt", "chapters/index.md", "13", (passage,)),))
+        )
+    book.run("check").ok()
+    book.write("code/a.txt", f"first:\n{block}second:\n{block.replace('work', 'rest')}")
+    book.run("fix")
+    assert 'lines="13"' in book.read("chapters/index.md") and book.run("check").code == 1
 
 
 def test_a_definition_that_is_moved_whole_is_followed(book):

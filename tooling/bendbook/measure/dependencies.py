@@ -72,7 +72,7 @@ class Watch:
         self._named = stamps(f"{path}/**" for path in named if not {path, f"{path}/**"} & sure)
 
     def read(self) -> Stamps:
-        """Once they have run. A path that they only name, and have changed, is their output, such as a log."""
+        """After the run. A path that they only name, and have changed, is their output: a log, say."""
         named = {path: before for path, before in self._named.items() if stamp(path) == before}
         return named | {
             path: before if stamp(path) == before else UNKNOWN for path, before in self._sure.items()

@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -205,16 +206,15 @@ class File:
         for offset, line in enumerate(old):
             votes.update(at - offset for at in self._clues(line))
         tops = [at for at, number in votes.most_common(MOST_CANDIDATES) if 3 * number >= max(votes.values())]
-        tried: list[int] = []
+        # In a wide window an exact copy hides an edited passage nearby, so a narrow one is tried too.
+        margins = (MARGIN_LINES, 1) if self.copies(text) else (MARGIN_LINES,)
         found = {}
-        for top in [*tops, start - len(above)]:
-            if all(abs(top - other) > 1 for other in tried):
-                tried.append(top)
-                first = max(0, top - MARGIN_LINES)
-                window = self.lines[first : max(0, top + len(old) + MARGIN_LINES)]
-                score, place = fit(old, range(len(above), len(above) + len(text)), window)
-                if score > NEEDED_SHARE * worth(old):
-                    found[range(first + place.start, first + place.stop)] = score
+        for top, margin in product(dict.fromkeys([*tops, start - len(above)]), margins):
+            first = max(0, top - margin)
+            window = self.lines[first : max(0, top + len(old) + margin)]
+            score, place = fit(old, range(len(above), len(above) + len(text)), window)
+            if score > NEEDED_SHARE * worth(old):
+                found[range(first + place.start, first + place.stop)] = score
         return found
 
     def _clues(self, line: str) -> list[int]:

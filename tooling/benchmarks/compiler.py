@@ -2,7 +2,7 @@
 
     python tooling/benchmarks/compiler.py [SECTION...]
 
-With no section named it runs them all, which takes about six minutes on two cores.
+With no section named it runs them all, which takes about seven minutes on two cores.
 """
 
 import itertools

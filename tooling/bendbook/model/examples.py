@@ -32,6 +32,7 @@ class Table(Struct, frozen=True, omit_defaults=True):
     sweep: dict[str, Annotated[tuple[Scalar, ...], Meta(min_length=1)]] = {}
     args: tuple[Scalar, ...] = ()
     flags: tuple[str, ...] = ()
+    rts: tuple[Scalar, ...] = ()
     inputs: tuple[str, ...] = ()
     stdin: str = ""
     checksum: Filled | None = None

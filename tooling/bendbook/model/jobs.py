@@ -55,6 +55,7 @@ class Run(Struct, frozen=True):
     checksum: str | None = None
     metrics: dict[str, Metric] = {}
     stderr: str | None = None  # must be in every run's
+    rts: tuple[str, ...] = ()
 
 
 class Job(Struct, frozen=True, eq=False, dict=True):
@@ -89,6 +90,8 @@ class Job(Struct, frozen=True, eq=False, dict=True):
         commands = [recipe.build, recipe.run] if recipe else []
         metrics = {name: m.pattern if m.unit == "s" else m for name, m in run.metrics.items()}
         settings = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
+        if run.rts:
+            settings.append(run.rts)
         files = {name: _with_line_feeds(data) for name, data in program.files.items()}
         return digest(program.source, files, inputs, settings)[:32]
 

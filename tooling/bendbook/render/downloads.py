@@ -64,6 +64,7 @@ def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
         source=program.source,
         expect=expected and (expected.text if own.tolerance else expected.checksum),
         args=case.run.args,
+        rts=case.run.rts,
         stdin=case.run.stdin,
         flags=program.flags,
         inputs=tuple(program.inputs),

@@ -31,6 +31,10 @@ def make_example(name: str, table: Table, code: CodeDir, settings: Settings) -> 
         toolchain.check_flags(table.flags)
     except BookError as error:
         raise FieldError("flags", error.message) from error
+    try:
+        toolchain.check_rts(tuple(map(str, table.rts)))
+    except BookError as error:
+        raise FieldError("rts", error.message) from error
     points = [dict(zip(table.sweep, values, strict=True)) for values in product(*table.sweep.values())]
     _check_expect(table, points)
     inputs = _inputs(table, source, code)
@@ -63,9 +67,8 @@ def _case(
     runnable = bool(table.skip) or toolchain.has_main(source, files)
     tool = toolchain.tool(files, settings)
     program = Program(tool, source, files, inputs, flags, runnable, table.fails, table.needs == "upstream")
-    run = Run(
-        tuple(map(fill, table.args)), fill(table.stdin), table.checksum, table.own_metrics, table.stderr
-    )
+    args, rts = tuple(map(fill, table.args)), tuple(map(fill, table.rts))
+    run = Run(args, fill(table.stdin), table.checksum, table.own_metrics, table.stderr, rts)
     by_hand = toolchain.by_hand(program, run if runnable and not table.fails else None)
 
     stated = table.expect.get(point_label(point)) if isinstance(table.expect, dict) else table.expect

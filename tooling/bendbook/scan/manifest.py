@@ -95,12 +95,10 @@ def _check_patterns(table: Table) -> None:
 def _check_sweep(table: Table) -> None:
     if math.prod(map(len, table.sweep.values())) > MAX_SWEEP_POINTS:
         raise FieldError("sweep", f"the sweep has more than the limit of {MAX_SWEEP_POINTS} points")
-    templates = [*map(str, table.args), *table.flags, *table.replace.values(), table.stdin]
+    templates = [*map(str, table.args + table.rts), *table.flags, *table.replace.values(), table.stdin]
     for variable, values in table.sweep.items():
         if not any(f"{{{variable}}}" in template for template in templates):
-            message = (
-                f"`{{{variable}}}` is swept but appears in none of `args`, `flags`, `replace` and `stdin`"
-            )
-            raise FieldError("sweep", message)
+            keys = "`args`, `flags`, `rts`, `replace` and `stdin`"
+            raise FieldError("sweep", f"`{{{variable}}}` is swept but appears in none of {keys}")
         if len(set(map(str, values))) < len(values):
             raise FieldError("sweep", f"`{variable}` lists a value twice")

@@ -62,6 +62,10 @@ class Toolchain(ABC):
     def check_flags(self, flags: tuple[str, ...]) -> None:  # noqa: B027 (most take any)
         """Raise `BookError` if they would not reach a compiler."""
 
+    def check_rts(self, options: tuple[str, ...]) -> None:
+        if options:
+            raise BookError("`rts` is for Bend's runtime; give this program `args`")
+
     def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
         return iter(())
 

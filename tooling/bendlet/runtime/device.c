@@ -142,13 +142,13 @@ static void open_device(void) {
     while (device.width > 1 && (u64)4 * device.width * TASK_WORDS > fitting) device.width /= 2;
     device.capacity = 4 * device.width;
     device.tasks = create_buffer(0, (size_t)device.capacity * TASK_WORDS);
-    device.status = create_buffer(1, 2);
+    device.status = create_buffer(1, STATUS_WORDS);
 }
 
 /* Runs the tasks from `level` up to `next_level`, and gives the number that they spawned. */
 static u32 launch(u32 level, u32 next_level, u32 may_split) {
-    static const u32 cleared[2];
-    u32 status[2], arguments[] = {level, next_level, may_split};
+    static const u32 cleared[STATUS_WORDS];
+    u32 status[STATUS_WORDS], arguments[] = {level, next_level, may_split};
     require(cl.EnqueueWriteBuffer(device.queue, device.status, 0, 0, sizeof cleared, cleared, 0, NULL, NULL), "a write");
     for (u32 index = 0; index < 3; index++)
         require(cl.SetKernelArg(device.kernel, 2 + index, sizeof(u32), &arguments[index]), "passing an argument");
@@ -160,6 +160,8 @@ static u32 launch(u32 level, u32 next_level, u32 may_split) {
     if (status[STATUS_FAULT] == FAULT_STACK)
         fail("device stack overflow: a recursion needs more than %u words (+RTS --gpu-stack sets this)",
              options.device_stack_words);
+    if (status[STATUS_ENDED] != next_level - level)
+        fail("device fault: a launch was lost; %u of its %u tasks ran", status[STATUS_ENDED], next_level - level);
     return status[STATUS_SPAWNED];
 }
 

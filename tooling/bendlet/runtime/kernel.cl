@@ -24,10 +24,7 @@
     for (u32 word = bottom; word < top; word++) (saved)[TASK_STACK + word - bottom] = stack[word]; \
     top = bottom;
 
-__kernel void run_tasks(__global u32 *tasks, volatile __global u32 *status, u32 level, u32 next_level,
-                        u32 may_split) {
-    u32 index = level + (u32)get_global_id(0);
-    if (index >= next_level) return;
+static void run_task(__global u32 *tasks, volatile __global u32 *status, u32 index, u32 next_level, u32 may_split) {
     __global u32 *task = tasks + index * TASK_WORDS;
     u32 stack[STACK_ROOM + SEGMENT_WORDS];
     u32 top = task[TASK_HEIGHT], bottom;
@@ -45,4 +42,12 @@ __kernel void run_tasks(__global u32 *tasks, volatile __global u32 *status, u32 
     }
     for (u32 word = 0; word < top; word++) tasks[task[TASK_DESTINATION] + word] = stack[word];
     task[TASK_HEIGHT] = 0;
+}
+
+__kernel void run_tasks(__global u32 *tasks, volatile __global u32 *status, u32 level, u32 next_level,
+                        u32 may_split) {
+    u32 index = level + (u32)get_global_id(0);
+    if (index >= next_level) return;
+    run_task(tasks, status, index, next_level, may_split);
+    atomic_add(&status[STATUS_ENDED], 1);
 }

@@ -11,6 +11,8 @@
 /* The words that the host reads after each launch. */
 #define STATUS_SPAWNED 0
 #define STATUS_FAULT 1
+#define STATUS_ENDED 2 /* work-items that came to their end, so that a lost launch is seen */
+#define STATUS_WORDS 3
 #define FAULT_STACK 1
 #define FAULT_NAT 2
 

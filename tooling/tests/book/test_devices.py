@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 from book_kit import POW2, POW2_ON_DEVICE, c_program, rows
@@ -140,4 +141,52 @@ def test_a_bend_programs_arguments_are_not_taken_for_runtime_options(book):
     body += "    IO.print(List.show(~&1, ~String, ~(s => s), all))"
     book.write("code/p.bend", f"import Base\n\ndef main() -> IO(Unit):\n  {body}\n")
     book.manifest('[p]\nsource = "p.bend"\nargs = ["+RTS", "a b"]\nexpect = "[./program, +RTS, a b]"')
+    book.run("check").ok()
+
+
+def fake_a_fault(monkeypatch, fault):
+    monkeypatch.setenv(
+        "CC", f"cc -D{fault} -include '{Path(__file__).with_name('fakes')}/fake_opencl_faults.h'"
+    )
+
+
+@pytest.mark.needs("opencl")
+@pytest.mark.parametrize("launch", [1, 11, 16])
+def test_a_lost_launch_is_an_error_and_no_wrong_value(book, monkeypatch, launch):
+    fake_a_fault(monkeypatch, f"DROP_LAUNCH={launch}")
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.manifest('[p]\nsource = "p.bend"\nlanes = ["gpu-on-cpu"]')
+    book.run("accept").fails("a launch was lost; 0 of its")
+
+
+@pytest.mark.needs("opencl")
+def test_a_device_without_exact_f32_makes_its_lane_unavailable(book, monkeypatch):
+    fake_a_fault(monkeypatch, "INEXACT_F32")
+    book.write("code/p.bend", "import Base\n\ndef main() -> F32:\n  F32.div!(1.0, 4.0)\n")
+    book.manifest('[p]\nsource = "p.bend"\nlanes = ["cpu", "gpu-on-cpu"]\nexpect = "0.25"')
+    book.run("check").ok()
+    device = book.results()["p", "gpu-on-cpu"]
+    assert device["status"] == "unavailable" and device["reason"].endswith("cannot round F32 as Bend does")
+
+
+@pytest.mark.needs("opencl")
+def test_rts_reaches_the_runtime_and_cannot_change_the_lane(book):
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    table = '[p]\nsource = "p.bend"\nlanes = ["gpu-on-cpu"]\nexpect = 1024\n'
+    book.manifest(table + 'rts = ["--gpu-stack", 4096]')
+    book.run("check").ok()
+    book.manifest(table + 'rts = ["--gpu-stak", 4096]')
+    book.run("check").fails("--gpu-stak")
+    book.manifest(table + 'rts = ["--gpu", "off"]')
+    book.run("check").fails("code/examples.toml:5:", "`--gpu` is for bendbook to give")
+
+
+def test_the_variables_that_choose_a_device_reach_programs(book, monkeypatch):
+    names = ["CUDA_DEVICE_ORDER", "RUSTICL_ENABLE", "ROCR_VISIBLE_DEVICES"]
+    for name in names:
+        monkeypatch.setenv(name, name[0])
+    book.write(
+        "code/a.c", c_program("".join(f'fputs(getenv("{name}"), stdout);' for name in names)) + "#|CRR"
+    )
+    book.chapter('{{ quote("a.c") }}')
     book.run("check").ok()

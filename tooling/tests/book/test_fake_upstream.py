@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from book_kit import POW2, POW2_ON_DEVICE, put_on_path
 
+from bendbook.toolchains.bend.compilers import find_bend
+
 FAKES = Path(__file__).with_name("fakes")
 # The first; `version` and `--check-only`; new verdicts; new refusals; `+RTS`.
 GENERATIONS = ["2.0.8", "2.0.17", "2.0.32", "2.0.36", "2.0.40"]
@@ -140,3 +142,9 @@ def test_bend_1_is_passed_over_and_named(book, tmp_path, monkeypatch):
     install_fake_bend(book.root / "tools", "2.0.17")
     book.configure(bend="tools/bend")
     assert book.results()["p.bend", "cpu"]["toolchain"] == "bend 2.0.17"
+
+
+def test_a_version_may_end_in_a_build_tag(tmp_path):
+    (tmp_path / "bend").write_text("#!/bin/sh\necho bend 2.0.40+win\n")
+    (tmp_path / "bend").chmod(0o755)
+    assert find_bend(str(tmp_path / "bend")).label == "bend 2.0.40+win"

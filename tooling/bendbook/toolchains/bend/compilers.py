@@ -35,6 +35,7 @@ _NO_GPU = re.compile(
     re.M,
 )
 _REPORT = re.compile(rb"^bend: gpu-report launches=(\d+) kind=(\w+) device=(.*)\n?", re.M)
+_INEXACT = re.compile(rb"^bend: (.* (?:cannot round F32 as Bend does|has no double precision, .*))$", re.M)
 _RECOMPILING = b"compiling the GPU program"
 
 
@@ -84,7 +85,7 @@ class BendCompiler(Compiler):
         if job.lane.on_device and build.no_device:
             raise Unavailable(build.no_device)
         # A CPU lane says `off`: left to itself, a binary takes a GPU if it finds one.
-        options = ["--threads", str(threads), "--gpu", _GPU_OPTION.get(job.lane, "off")]
+        options = [*job.run.rts, "--threads", str(threads), "--gpu", _GPU_OPTION.get(job.lane, "off")]
         extra, env = self._device_proof(build, home) if job.lane.on_device else ([], {})
         return build.command(*_runtime_arguments(build, options + extra, job.run.args), env=env)
 
@@ -120,6 +121,8 @@ class Bendlet(BendCompiler):
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
         if not job.lane.on_device:
             return Evidence(finished.stderr)
+        if finished.code == 1 and (refusal := _INEXACT.search(finished.stderr)):
+            raise Unavailable(refusal[1].decode(errors="replace"))
         reports = list(_REPORT.finditer(finished.stderr))
         fields = reports[-1].groups() if reports else (b"0", b"", b"")
         launches, kind, name = (field.decode() for field in fields)
@@ -132,7 +135,7 @@ class Bendlet(BendCompiler):
 
 class Upstream(BendCompiler):
     def __init__(self, path: str, label: str) -> None:
-        self._release = tuple(map(int, re.findall(r"\d+", label)))
+        self._release = tuple(map(int, re.findall(r"\d+", label)[:3]))
         homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda"]
         toolkits = [home for home in homes if home and Path(home, "include/nvrtc.h").exists()]
         numbered = sorted(
@@ -213,7 +216,9 @@ def version_of(path: str) -> str:
     """What a `bend` says it is. `version` came in 2.0.17, which also took `--version` away."""
     for question in ("version", "--version"):
         code, answer = ask([path, question])
-        if code == 0 and (match := re.search(r"^bend(?:let|-lang)? \d+\.\d+\.\d+$", answer, re.M)):
+        if code == 0 and (
+            match := re.search(r"^bend(?:let|-lang)? \d+\.\d+\.\d+(?:\+[\w.-]+)?$", answer, re.M)
+        ):
             return match[0]
     return "a program that gives no Bend version"
 

@@ -37,6 +37,13 @@ class Bend(Toolchain):
         if flags:
             raise BookError("the Bend compilers take no `flags`")
 
+    def check_rts(self, options: tuple[str, ...]) -> None:
+        for option in options:
+            if option.partition("=")[0] in ("--threads", "--gpu", "+RTS", "-RTS", "--RTS", "--"):
+                raise BookError(
+                    f"`{option}` is for bendbook to give; `threads` and `lanes` say where a program runs"
+                )
+
     def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
         if not name.endswith(".bend"):  # foreign code
             yield from includes(name, data, flags)
@@ -68,7 +75,8 @@ class Bend(Toolchain):
             start = [compiler, as_argument(program.source)]
             if run is None:
                 return [[*start, "--check-only"]]
-            return [[*start, "-o", BINARY], [f"./{BINARY}", *run.args]]
+            options = ["+RTS", *run.rts, "-RTS"] if run.rts else []
+            return [[*start, "-o", BINARY], [f"./{BINARY}", *options, *run.args]]
 
         return {compiler: commands(compiler) for compiler in ("bendlet", "bend")}
 

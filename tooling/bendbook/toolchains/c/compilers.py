@@ -106,7 +106,8 @@ class Nvcc(Compiler):
         self.version = version + c_compiler_version()
 
     def tools(self, program: Program) -> list[list[str]]:
-        return [[self._nvcc, *program.flags]]
+        added = " ".join(os.environ.get(f"NVCC_{where}_FLAGS", "") for where in ("PREPEND", "APPEND"))
+        return [[self._nvcc, *added.split(), *program.flags]]
 
     def has_gpu(self) -> bool:
         return find_device("cuda", "gpu") is not None

@@ -1,6 +1,8 @@
 """The cache of measurements: what each depends on, and when it may stand for a new one."""
 
 import os
+import shutil
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -28,10 +30,11 @@ class Recall:
     def __init__(self, cache_dir: Path, executor: Executor) -> None:
         self._cache = Cache(cache_dir / "outcomes", _Entry)
         self._executor = executor
-        self._checker = Checker()
+        self.look_afresh()
 
     def look_afresh(self) -> None:
         self._checker = Checker()
+        self._which = cache(shutil.which)
 
     def recall(self, job: Job) -> Measurement | None:
         """Whatever is known of one job. Its times may be of no use."""
@@ -75,7 +78,9 @@ class Recall:
 
     def _key(self, job: Job) -> str:
         machine = self._executor.machine
-        identity = self._executor.compiler(job.program.tool).identity(job.lane)
+        compiler, recipe = self._executor.compiler(job.program.tool), job.program.tool.recipe
+        commands = [*compiler.tools(job.program), recipe.run if recipe else ()]
+        identity = compiler.identity(job.lane), ascii([self._which(words[0]) for words in commands if words])
         env = environment([*ALLOWED_FOR_COMPILERS, *job.env])
         if "PATH" in env:  # `make` and an activated environment may each add the same folder
             env["PATH"] = os.pathsep.join(dict.fromkeys(env["PATH"].split(os.pathsep)))

@@ -1,15 +1,17 @@
 """Telling a compiler's own words from the source that it echoes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 _GUTTER = re.compile(r"\s*(?:>?\s*\d+\s*>?\s*[|│:]|[|│>]|\d+\s)")
 
 
-def says(diagnostic: str, words: str, sources: Iterable[bytes]) -> bool:
-    """Whether `words` stand in the diagnostic, and not only inside echoed lines."""
-    lines = {_squeezed(line) for data in sources for line in data.decode(errors="replace").split("\n")}
+def says(diagnostic: str, words: str, files: Mapping[str, bytes]) -> bool:
+    """Whether `words` stand in the diagnostic, and not only inside echoed lines or the names of files."""
+    lines = {_squeezed(line) for data in files.values() for line in data.decode(errors="replace").split("\n")}
     own = "\n".join(" " * len(line) if _is_echo(line, lines) else line for line in diagnostic.split("\n"))
+    for name in files:
+        own = own.replace(name, " " * len(name)) if "." in name else own
     starts = (match.start() for match in re.finditer(f"(?={re.escape(words)})", diagnostic))
     return any(own[start : start + len(words)].strip() for start in starts)
 

@@ -126,6 +126,8 @@ class _Reader:
                 raise BookError(
                     "this directive stands inside an HTML tag or a link's address; a `<` in text is `&lt;`"
                 )
+            if setting is Setting.HEADING and not inline:
+                raise BookError("this directive gives a block, which cannot stand in a heading; put it below")
             return Span(braces.start, braces.end, place, parts, setting=setting)
         except BookError as error:
             self.problems.append(error.at(place))

@@ -82,7 +82,7 @@ class _Judge:
     def _fault(self, found: Measurement) -> tuple[str, str] | None:
         """What is wrong with one lane, whatever the others gave."""
         fails, said = self.table.fails, abridge(found.stderr)
-        sources = (self.case.program.inputs | self.case.program.files).values()
+        sources = self.case.program.inputs | self.case.program.files
         if found.ending is Ending.FAILED:
             return found.reason, said
         if found.ending is Ending.REJECTED and not fails:

@@ -1,6 +1,7 @@
 """Figures, how many samples they take, and the claims made on them."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -188,16 +189,18 @@ def test_a_recorded_ratio_comes_from_its_rounds_and_must_meet_its_bound(book):
     book.run("check").fails("box.json:1: is damaged", "differ in length")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it keeps its load to one core")
 def test_a_figure_from_a_loaded_machine_says_so_fails_no_claim_and_is_measured_again(book):
     spin = "for (volatile long step = 0; clock() < CLOCKS_PER_SEC / 20; step++);"
     book.write("code/a.c", c_program(spin, "#include <time.h>"))
     book.manifest("".join(f'[{n}]\nsource = "a.c"\nargs = ["{n}"]\nexpect = ""\nruns = 3\n' for n in "ab"))
     book.chapter('{{ timings("a") }}\n\n{{ chart("a") }}\n\n{{ speedup("a", against="b", at_least=50) }}')
-    hogs = [
-        subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(3 * this_machine().cores)
-    ]
+    one_core = {
+        "preexec_fn": lambda: os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    }  # spare other tests
+    hogs = [subprocess.Popen([sys.executable, "-c", "while 1: pass"], **one_core) for _ in range(3)]
     try:
-        assert "1 unsettled" in book.build("--strict").ok().said
+        assert "1 unsettled" in book.spawn("mkdocs", "build", "--strict", **one_core).ok().said
     finally:
         for hog in hogs:
             hog.kill()
@@ -205,7 +208,8 @@ def test_a_figure_from_a_loaded_machine_says_so_fails_no_claim_and_is_measured_a
     page = book.page()
     assert "busy machine" in page.one("table").words and "busy machine" in page.one(".bb-chart").words
     assert page.words.endswith("not confirmed) busy machine")
-    assert not book.results()["a", "cpu"]["cached"]
+    again = book.spawn("bendbook", "check", "--json", **one_core)
+    assert not any(row["cached"] for row in json.loads(again.stdout)["results"])
 
 
 def test_different_answers_are_said_and_same_makes_them_a_failure(book):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from book_kit import c_program
+from book_kit import c_program, put_on_path
 
 PRINT_N = c_program('printf("%d", N);', '#include "n.h"')
 
@@ -68,6 +68,18 @@ def test_flags_with_no_build_step_are_refused(book):
     book.write("code/a.sh", "echo 1")
     book.manifest('[a]\nsource = "a.sh"\nflags = ["-x"]')
     book.run("check").fails("code/examples.toml:3:", "the toolchain `sh` has none")
+
+
+def test_a_tool_that_comes_to_hide_another_on_path_is_seen(book, outside, monkeypatch):
+    for name in ("late", "early"):
+        (outside / name).mkdir()
+        put_on_path(monkeypatch, outside / name)
+    book.configure(toolchains={"own": {"suffixes": [".own"], "run": ["tool"], "version": ["echo", "1"]}})
+    book.write("code/a.own", "")
+    book.manifest('[a]\nsource = "a.own"')
+    for name in ("late", "early"):
+        script(outside / name / "tool", f"echo {name}")
+        assert checksum(book) == {name}
 
 
 def test_a_log_that_a_program_writes_is_no_dependency(book, outside):

@@ -84,6 +84,8 @@ def test_a_quote_after_a_less_than_sign_is_shown_and_one_inside_a_tag_is_refused
     assert page.one(".bb-quote") and page.one("img").attributes["alt"] == "42"
     book.chapter("<div title=\"{{ quote('a.c') }}\">x</div>")
     book.run("check").fails("index.md:3: this directive stands inside an HTML tag")
+    book.chapter('## See {{ quote("a.c") }}')
+    book.run("check").fails("index.md:3:", "cannot stand in a heading")
 
 
 def test_a_directive_that_mkdocs_would_take_for_metadata_is_reported(book):

@@ -24,6 +24,7 @@ def book(book):
     ("name", "source"),
     [
         ("a.c", "int main(void) {\n\ty = 2; /* used twice */\n}\n"),
+        ("used twice.c", "int main(void) { return y; }\n"),
         ("a.bend", "import Base\n\ndef f(x: U32) -> U32:\n  # used twice\n  (x + y : U32)\n"),
     ],
 )

@@ -6,7 +6,7 @@ OPENCL := .venv/opencl
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: book serve test lint bench opencl pins clean
+.PHONY: book serve test lint bench offline opencl pins clean
 
 book: .venv/.book opencl
 	$(BIN)/mkdocs build --strict
@@ -28,6 +28,11 @@ bench: .venv/.dev opencl
 	@status=0; for benchmark in compiler builds simulation noise; do \
 	  $(BIN)/python tooling/benchmarks/$$benchmark.py || status=1; \
 	done; exit $$status
+
+# For a rented GPU: copy dist/offline there, and run `python3.12 record.py NAME` in it.
+offline: .venv/.dev
+	$(BIN)/bendbook pack dist/offline --with hypothesis --with pytest-xdist \
+	  --test "tooling/tests/compiler -k real_gpu -n 4 -q"
 
 # Without a driver, `gpu-on-cpu` is unavailable and everything else still works.
 opencl: | .venv/.book

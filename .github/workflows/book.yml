@@ -22,8 +22,8 @@ jobs:
       BEND_RELEASE: 2.0.40
       BEND_SHA256: c9ff8d67bd903fb6ad9a26b43d8a62c01021de82a44d55ce4a3dcd4732113d6b
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install clang and an OpenCL driver
@@ -47,7 +47,19 @@ jobs:
         run: |
           make .venv/.dev
           .venv/bin/pytest tooling/tests/book/test_real_upstream.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: site-${{ matrix.bend }}
           path: site
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: make book
+      - run: .venv/bin/bendbook doctor
+      - run: make test

@@ -6,6 +6,7 @@ With no section named it runs them all, which takes about seven minutes on two c
 """
 
 import itertools
+import os
 import re
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, tim
 from compiler_sources import WORKLOADS
 from trials import less, over
 
-from bendbook.toolchains.machine import find_device, this_machine
+from bendbook.toolchains.machine import find_device, opencl_environment, this_machine
 from bendlet import toolchain
 
 REFERENCE_C = Path(__file__).with_name("reference-c")
@@ -69,13 +70,25 @@ def checksums(workshop: Workshop, report: Report) -> None:
             binary = workshop.bend(name, workload.text(call))
             Job([binary], checksum).run()
             report.fact(f"{call} gives {checksum}")
-            if name != "nbody":
-                continue  # tree-bitonic needs the heap, which the device lacks
             if find_device("opencl", "cpu"):
                 count = launches(Job([binary, *ON_DEVICE], checksum))
                 report.fact(f"{call} gives {checksum} on the device, in {count} launches")
             else:
                 report.not_measured(f"{call} on the device", NO_DEVICE)
+
+
+def launch_times(workshop: Workshop, report: Report) -> None:
+    """The longest launch on an OpenCL CPU device"""
+    if not find_device("opencl", "cpu"):
+        report.not_measured("the longest launch", NO_DEVICE)
+        return
+    for name, workload in WORKLOADS.items():
+        command = [str(workshop.bend(name, workload.text())), *ON_DEVICE, "+RTS", "--gpu-trace"]
+        env = os.environ | opencl_environment()
+        trace = subprocess.run(command, capture_output=True, text=True, check=True, env=env).stderr
+        seconds = [float(each) for each in re.findall(r"seconds=(\S+)", trace)]
+        longest = max(seconds[1:], default=0)  # PoCL compiles in the first
+        report.fact(f"{name}: the longest of {len(seconds)} launches took {longest:.3f} s")
 
 
 def device(workshop: Workshop, report: Report) -> None:
@@ -146,7 +159,9 @@ def compiling(workshop: Workshop, report: Report) -> None:
         report.ratio(f"checking {shape}, time a line at 10,000 lines / at 2,500", growth, at_most=1.5)
 
 
-SECTIONS = {each.__name__: each for each in (checksums, speed, device, forks, memory, compiling)}
+SECTIONS = {
+    each.__name__: each for each in (checksums, speed, launch_times, device, forks, memory, compiling)
+}
 
 
 def main(names: list[str]) -> int:

@@ -15,7 +15,7 @@ HELP = f"""bendlet {VERSION}: a compiler for the computational part of Bend 2
 
   bendlet FILE.bend [ARGUMENT...]   check the file, then run its main
   bendlet FILE.bend --check-only    check the file and its imports
-  bendlet FILE.bend -o OUT          build a binary, or with OUT.c, write the C; may be repeated
+  bendlet FILE.bend -o OUT          build a binary, or write OUT.c or the kernel OUT.cu; may be repeated
   bendlet version
 
 Exit status: 1, upstream Bend would reject the program; 3, bendlet does not support it;
@@ -110,7 +110,12 @@ def dispatch(words: list[str]) -> int:
     if not request.outputs:
         return run(c_source, request.file, request.arguments)
     for output in request.outputs:
-        write(c_source, output)
+        if output.suffix == ".cu":
+            write(compiler.with_deep_stack(lambda: compiler.compile_to_cuda(checker)), output)
+        elif output.suffix == ".c":
+            write(c_source, output)
+        else:
+            toolchain.build(c_source, output)
     return 0
 
 
@@ -123,12 +128,9 @@ def require_writable(output: Path, sources: set[str]) -> None:
         raise Misuse(f"-o {output} is in a directory that does not exist")
 
 
-def write(c_source: str, output: Path) -> None:
-    if output.suffix != ".c":
-        toolchain.build(c_source, output)
-        return
+def write(text: str, output: Path) -> None:
     try:
-        output.write_text(c_source, encoding="utf-8")
+        output.write_text(text, encoding="utf-8")
     except OSError as error:
         raise ToolFailure(f"cannot write {output}: {error.strerror}") from None
 

@@ -11,8 +11,9 @@ from bendlet import limits
 from bendlet.check import types
 from bendlet.check.declarations import Checker
 from bendlet.emit.printing import is_printable
-from bendlet.emit.program import emit_program
+from bendlet.emit.program import emit_kernel, emit_program
 from bendlet.errors import Refused, Unsupported, counted
+from bendlet.lower.ir import Module
 from bendlet.lower.specialise import lower_program
 from bendlet.resolve.core import display
 from bendlet.resolve.modules import load_program
@@ -40,7 +41,7 @@ def has_main(checker: Checker) -> bool:
     return checker.program.definition("main") is not None
 
 
-def compile_to_c(checker: Checker, to_run: bool = False) -> str:
+def lower_main(checker: Checker, to_run: bool = False) -> Module:
     """Upstream runs some programs that it will not build, by evaluating them in its checker."""
     if not to_run and not checker.program.base:
         raise Refused("Error: a build needs import Base")
@@ -51,11 +52,19 @@ def compile_to_c(checker: Checker, to_run: bool = False) -> str:
     if isinstance(type_, types.Data):
         module = lower_program(checker)
         if module.runs_io or is_printable(module.main.result):
-            return emit_program(module)
+            return module
     unprintable = "a function, a Type, an erased or dependent field"
     if to_run:
         raise Unsupported(declared.span, f"printing a main of type {types.show(type_)} ({unprintable})")
     raise Refused(f"Error: main's type {types.show(type_)} cannot be printed ({unprintable})")
+
+
+def compile_to_c(checker: Checker, to_run: bool = False) -> str:
+    return emit_program(lower_main(checker, to_run))
+
+
+def compile_to_cuda(checker: Checker) -> str:
+    return emit_kernel(lower_main(checker))
 
 
 def with_deep_stack(work: Callable[[], Result]) -> Result:

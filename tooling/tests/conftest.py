@@ -2,6 +2,7 @@
 
 import shutil
 
+import fake_cuda
 import pytest
 from hypothesis import settings
 from skipping import go_without
@@ -25,6 +26,8 @@ def has_opencl_headers():
 PRESENT = {
     "opencl": lambda: find_device("opencl", "cpu"),
     "opencl-headers": has_opencl_headers,
+    "nvrtc": fake_cuda.nvidia_headers,
+    "gpu": lambda: find_device("cuda", "gpu") or find_device("opencl", "gpu"),
     "no-gpu": lambda: not find_device("opencl", "gpu") and not find_device("cuda", "gpu"),
     "bend": lambda: any(version_of(path).startswith("bend 2.") for path in installed_bends()),
     "two-cores": lambda: this_machine().cores >= 2,

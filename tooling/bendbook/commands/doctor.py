@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable
+from ctypes.util import find_library
 from pathlib import Path
 
 from bendbook.model import lanes
@@ -11,6 +12,7 @@ from bendbook.model.problems import Place, Problem
 from bendbook.model.settings import Options
 from bendbook.toolchains.base import Failed, Unavailable
 from bendbook.toolchains.bend.compilers import installed_bends, version_of
+from bendbook.toolchains.cuda_toolkit import nvrtc_folders
 from bendbook.toolchains.machine import devices, this_machine
 from bendbook.toolchains.registry import find_compiler
 
@@ -19,17 +21,38 @@ _GET_OPENCL = (
     "`apt-get install pocl-opencl-icd ocl-icd-opencl-dev`, or without root "
     f"`micromamba create -y -p {_OPENCL_PREFIX} -c conda-forge pocl-cpu opencl-headers`"
 )
-_GET_A_GPU = "run `bendbook record` on a machine with a GPU and its driver, and show that with `machine=`"
-_HOW_TO_GET = {"opencl": _GET_OPENCL, "cuda": "install NVIDIA's CUDA toolkit; compiling needs no GPU"}
+_RECORD = "run `bendbook record` on a machine with a GPU, and show that with `machine=`"
+_GET_NVRTC = "install NVIDIA's CUDA toolkit, or `pip install nvidia-cuda-nvrtc` beside bendbook"
+
+
+def _advice() -> dict[str, str]:
+    """By language and by lane, for this system."""
+    if sys.platform == "darwin":
+        return {
+            "opencl": "`xcode-select --install` brings the headers of macOS's OpenCL",
+            "cuda": f"macOS has no CUDA; {_RECORD}",
+            "gpu-on-cpu": "macOS has OpenCL for the CPU on Intel's processors only; use the lane `gpu`",
+            "gpu": f"a virtual Mac has no GPU for OpenCL; {_RECORD}",
+        }
+    if Path("/proc/driver/nvidia").exists():
+        gpu = "NVIDIA's driver is loaded, but hidden: see CUDA_VISIBLE_DEVICES, or Docker's `--gpus all`"
+    elif Path("/dev/kfd").exists():
+        gpu = "for AMD's GPUs, install ROCm's OpenCL runtime and join the group `render`"
+    elif any(Path("/dev/dri").glob("renderD*")):
+        gpu = "install an OpenCL driver: `intel-opencl-icd`, or `mesa-opencl-icd` with RUSTICL_ENABLE set"
+    else:
+        gpu = _RECORD
+    cuda = "install NVIDIA's CUDA toolkit; compiling needs no GPU"
+    return {"opencl": _GET_OPENCL, "cuda": cuda, "gpu-on-cpu": _GET_OPENCL, "gpu": gpu}
 
 
 def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
-    def line(good: bool, subject: str, finding: str, advice: str = "") -> None:
+    def line(good: bool, subject: str, finding: str, remedy: str = "") -> None:
         say(f"{'✓' if good else '✗'} {subject:<12}{finding}")
-        if advice and not good:
-            say(f"  {'':<12}→ {advice}")
+        if remedy and not good:
+            say(f"  {'':<12}→ {remedy}")
 
-    problems = []
+    problems, advice = [], _advice()
     machine = this_machine()
     line(True, "machine", str(machine))
     tools = [Tool("bend", options.bend), Tool("c"), Tool("opencl"), Tool("cuda")]
@@ -39,7 +62,7 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
             found[tool.language] = find_compiler(tool)
             line(True, tool.language, found[tool.language].label)
         except (Failed, Unavailable) as error:
-            line(False, tool.language, _reason(error), _HOW_TO_GET.get(tool.language, ""))
+            line(False, tool.language, _reason(error), advice.get(tool.language, ""))
             if isinstance(error, Failed):
                 problems.append(Problem(Place("bendbook"), f"{tool.language} {error}"))
 
@@ -51,6 +74,8 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
         line(False, "upstream", "not installed; bendlet stands in", "see https://github.com/bendlang/bend")
     for device in devices("opencl") + devices("cuda"):
         line(True, "device", f"{device.name} ({device.kind.upper()}, {device.api}, driver {device.driver})")
+    if devices("cuda") and not nvrtc_folders() and not find_library("nvrtc"):
+        line(False, "nvrtc", "not found; Bend programs need it to use CUDA", _GET_NVRTC)
 
     line(True, "cpu", f"cpu:1 to cpu:{machine.cores}")
     if "bend" not in found:
@@ -62,8 +87,8 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
                 raise Unavailable("the CUDA driver finds no GPU on this machine")
             line(True, str(lane), f"available to {found['bend'].label}")
         except Unavailable as error:
-            get_opencl = _GET_OPENCL + ("; Bend programs also need `bend: bendlet`" if versions else "")
-            line(False, str(lane), _reason(error), _GET_A_GPU if lane == lanes.GPU else get_opencl)
+            other = "; Bend programs also need `bend: bendlet`" if versions and lane != lanes.GPU else ""
+            line(False, str(lane), _reason(error), advice[str(lane)] + other)
             if lane in options.required_lanes:
                 problems.append(Problem(Place("bendbook"), f"`require` lists {lane}"))
     return problems

@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +16,11 @@ from bendbook.commands.check import check
 from bendbook.commands.doctor import doctor
 from bendbook.commands.fix import fix
 from bendbook.commands.init import init
+from bendbook.commands.pack import Target, pack
 from bendbook.commands.record import NAME, record, record_cluster
 from bendbook.commands.render import render
 from bendbook.commands.verify import verify
-from bendbook.hosts.project import find_config, open_project
+from bendbook.hosts.project import find_config, open_project, packages_of
 from bendbook.model.problems import BookError, Place, Problem, count
 from bendbook.model.settings import Options
 from bendbook.render.report import annotate, report_of_problem
@@ -148,6 +151,28 @@ def record_command(
             project.settings.root,
         )
     finish(record(*book, everything=everything, fresh=fresh, overwrite=overwrite), project.settings.root)
+
+
+@main.command("pack")
+@config_option
+@click.argument("folder", type=Folder, metavar="DIR")
+@click.option("--python", default="3.12", show_default=True, help="The other machine's version of Python.")
+@click.option("--processor", type=click.Choice(["x86_64", "aarch64"]), default="x86_64", show_default=True)
+@click.option("--with", "extras", multiple=True, metavar="PACKAGE", help="Take this package along too.")
+@click.option("--test", default="", metavar="ARGUMENTS", help="Run pytest with these before recording.")
+def pack_command(
+    config_file: Path | None, folder: Path, python: str, processor: str, extras: tuple[str, ...], test: str
+) -> None:
+    """Fill DIR with all that a Linux machine with no network needs to record the book."""
+    if not re.fullmatch(r"3\.\d+", python):
+        raise click.BadParameter("give two numbers, as in 3.12", param_hint="--python")
+    try:
+        tests = shlex.split(test)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--test") from error
+    project = open_project(config_file)
+    packages = [*packages_of(project.config), *extras]
+    pack(project.settings, [project.docs_dir], packages, folder, Target(python, processor), tests, click.echo)
 
 
 @main.command("doctor")

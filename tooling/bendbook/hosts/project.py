@@ -1,6 +1,7 @@
 """A book as `mkdocs.yml` describes it. With `plugin.py`, this is all that knows of MkDocs."""
 
 from collections.abc import Mapping
+from importlib.metadata import entry_points, packages_distributions
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ class Project(Struct, frozen=True):
     docs_dir: Path
     chapters: list[Path]
     assets: list[Path]
+    config: MkDocsConfig
 
 
 def config_file_of(config: MkDocsConfig) -> Path:
@@ -57,6 +59,20 @@ def files_of(config: MkDocsConfig, *, drafts: bool) -> dict[Path, File]:
     }
 
 
+def packages_of(config: MkDocsConfig) -> list[str]:
+    """The distributions without which the configuration does not load."""
+    extensions = [name for name in config.markdown_extensions if isinstance(name, str)]
+    named = {"markdown.extensions": extensions, "mkdocs.themes": [config.theme.name or ""]}
+    modules = [type(plugin).__module__ for plugin in config.plugins.values()] + extensions
+    modules += [
+        each.module for group in named for each in entry_points(group=group) if each.name in named[group]
+    ]
+    owners = packages_distributions()
+    return sorted(
+        {name for module in modules for name in owners.get(module.partition(".")[0], [])} - {"bendbook"}
+    )
+
+
 def find_config(start: Path) -> Path | None:
     names = ("mkdocs.yml", "mkdocs.yaml")
     return next((f / name for f in (start, *start.parents) for name in names if (f / name).is_file()), None)
@@ -75,4 +91,4 @@ def open_project(config_file: Path | None, *, drafts: bool = False) -> Project:
     files = files_of(config, drafts=drafts)
     chapters = [path for path, found in files.items() if found.is_documentation_page()]
     assets = [path for path, found in files.items() if not found.is_documentation_page()]
-    return Project(settings_of(config, plugin.config), Path(config.docs_dir), chapters, assets)
+    return Project(settings_of(config, plugin.config), Path(config.docs_dir), chapters, assets, config)

@@ -8,6 +8,7 @@ from ctypes import byref, c_int, c_size_t, c_uint, c_uint64, c_void_p, create_st
 CL_DEVICE_TYPE, CL_DEVICE_NAME, CL_DRIVER_VERSION = 0x1000, 0x102B, 0x102D
 CL_KINDS = {2: "cpu", 4: "gpu"}
 CL_ALL_DEVICES = 0xFFFFFFFF
+CUDA_CAPABILITY_MAJOR, CUDA_CAPABILITY_MINOR = 75, 76
 MOST = 64
 
 
@@ -47,7 +48,11 @@ def cuda_devices() -> list[dict[str, str]]:
         return []
     library.cuDeviceGetName(name, len(name), device)
     library.cuDriverGetVersion(byref(version))
-    return [{"api": "cuda", "kind": "gpu", "name": name.value.decode(), "driver": str(version.value)}]
+    major, minor = c_int(), c_int()
+    library.cuDeviceGetAttribute(byref(major), CUDA_CAPABILITY_MAJOR, device)
+    library.cuDeviceGetAttribute(byref(minor), CUDA_CAPABILITY_MINOR, device)
+    about = {"driver": str(version.value), "architecture": f"sm_{major.value}{minor.value}"}
+    return [{"api": "cuda", "kind": "gpu", "name": name.value.decode(), **about}]
 
 
 if __name__ == "__main__":

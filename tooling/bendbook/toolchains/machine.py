@@ -23,7 +23,8 @@ class Device(Struct, frozen=True):
     api: Literal["opencl", "cuda"]
     kind: Literal["cpu", "gpu"]
     name: str
-    driver: str
+    driver: str  # for CUDA, 12080 stands for 12.8
+    architecture: str = ""  # of a CUDA device, such as sm_90
 
 
 def this_machine() -> Machine:

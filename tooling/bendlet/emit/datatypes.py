@@ -8,13 +8,17 @@ from bendlet.lower.layouts import Layout, Storage
 WORD_TYPES = {
     Storage.ENUM: "u32",
     Storage.BOXED: "Box",
-    Storage.ARRAY: "Array *",
-    Storage.CLOSURE: "Closure *",
+    Storage.ARRAY: "ArrayRef",
+    Storage.CLOSURE: "ClosureRef",
 }
 
 
 def members(fields: Sequence[Layout]) -> str:
     return " ".join(f"{field.name} f{place};" for place, field in enumerate(fields))
+
+
+def cell_definition(name: str, body: str) -> str:
+    return f"typedef struct MAY_ALIAS {{ {body} }} {name};"
 
 
 def type_definitions(layouts: Sequence[Layout]) -> list[str]:
@@ -30,9 +34,7 @@ def type_definitions(layouts: Sequence[Layout]) -> list[str]:
             variants = cell_variants(layout)
             header = "u32 others; " * layout.shared + "u32 tag; " * (len(variants) > 1)
             for variant in variants:
-                lines.append(
-                    f"typedef struct {{ {header}{members(variant.fields)} }} {cell_type(layout, variant)};"
-                )
+                lines.append(cell_definition(cell_type(layout, variant), header + members(variant.fields)))
     return lines
 
 

@@ -1,11 +1,11 @@
-"""Functions as plain C, which is also OpenCL C as long as they neither recurse, fork nor touch the heap.
+"""Functions as plain C, which is also the kernel's language as long as they neither recurse nor fork.
 
 The host and the kernel each extend `BlockWriter` with their own way to do those things.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from bendlet.emit import values
+from bendlet.emit import closures, values
 from bendlet.emit.primitives import ARRAY_READS, TEMPLATES
 from bendlet.emit.values import braced
 from bendlet.lower import ir
@@ -52,11 +52,14 @@ def choose_inlined(graph: CallGraph) -> set[ir.Function]:
 
 
 class BlockWriter:
+    """`support` collects the declarations that must stand before the function itself."""
+
     leading_parameters: Sequence[str] = ()
     leading_arguments: Sequence[str] = ()
 
     def __init__(self, function: ir.Function) -> None:
         self.function = function
+        self.support: list[str] = []
 
     def header(self, qualifier: str, name: str = "") -> str:
         function = self.function
@@ -86,6 +89,10 @@ class BlockWriter:
         match operation:
             case ir.Constant(_, int(value)):
                 return f"f32_from_bits({value:#x}u)" if layout.name == "f32" else f"{value}u"
+            case ir.Constant(_, tuple(codes)):
+                return self.string(assign.target, codes)
+            case ir.Close(_, function):
+                return closures.close(function, operands)
             case ir.Construct(_, variant):
                 return values.construct(layout, variant, operands)
             case ir.Primitive():
@@ -95,12 +102,21 @@ class BlockWriter:
         assert isinstance(operation, ir.Copy)
         return values.copy(layout, operands[0])
 
+    def string(self, target: ir.Variable, codes: tuple[int, ...]) -> str:
+        if not codes:
+            return values.construct(target.layout, target.layout.variant("SNil"), [])
+        self.support.append(f"CONSTANT_DATA u32 codes_{target.name}[] = {{{', '.join(map(str, codes))}}};")
+        return f"string_literal(CONTEXT codes_{target.name}, {len(codes)})"
+
     def exit(self, exit: ir.Exit) -> list[str]:
         if isinstance(exit, ir.Switch):
             return self.switch(exit)
         if isinstance(exit, ir.Return):
             return [f"return {exit.operands[0].name};"]
-        pairs = zip(self.function.parameters, exit.operands, strict=True)
+        return self.repeat(exit.operands)
+
+    def repeat(self, operands: list[ir.Variable]) -> list[str]:
+        pairs = zip(self.function.parameters, operands, strict=True)
         changed = [(parameter, operand) for parameter, operand in pairs if parameter is not operand]
         return [
             *(f"{declared(parameter)}_next = {operand.name};" for parameter, operand in changed),
@@ -130,8 +146,32 @@ class BlockWriter:
         return f"{bits} == {arm.test}u"
 
     def arm(self, scrutinee: ir.Variable, arm: ir.Arm) -> list[str]:
-        if not isinstance(arm.test, Variant):
-            return self.block(arm.body)
-        return values.take_apart(scrutinee.layout, arm.test, scrutinee.name, names(arm.fields)) + self.block(
-            arm.body
-        )
+        return self.take_apart(scrutinee, arm) + self.block(arm.body)
+
+    def take_apart(self, scrutinee: ir.Variable, arm: ir.Arm) -> list[str]:
+        if isinstance(arm.test, Variant):
+            return values.take_apart(scrutinee.layout, arm.test, scrutinee.name, names(arm.fields))
+        if isinstance(arm.test, ir.Function):
+            return closures.take_apart(scrutinee, arm.test, arm.fields)
+        return []
+
+
+def string_literal_function(functions: Iterable[ir.Function], qualifier: str) -> list[str]:
+    """What makes a String from its code points, if these functions need it."""
+    for function in functions:
+        for assignment in function.assignments():
+            match assignment.operation:
+                case ir.Constant(_, tuple()):
+                    return string_builder(assignment.target.layout, qualifier)
+    return []
+
+
+def string_builder(layout: Layout, qualifier: str) -> list[str]:
+    cons = layout.variant("SCon")
+    character = values.construct(cons.fields[0], cons.fields[0].variants[0], ["codes[length]"])
+    body = [
+        f"Box string = {values.construct(layout, layout.variant('SNil'), [])};",
+        f"while (length--) string = {values.construct(layout, cons, [character, 'string'])};",
+        "return string;",
+    ]
+    return braced(f"{qualifier} Box string_literal(CONTEXT_PARAMETER CONSTANT u32 *codes, u64 length)", body)

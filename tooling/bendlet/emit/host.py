@@ -1,6 +1,6 @@
-"""The host's functions: plain C, plus strings, closures, threads and the way into the device."""
+"""The host's functions: plain C, plus calls of closures, threads and the way into the device."""
 
-from bendlet.emit import values
+from bendlet.emit import closures
 from bendlet.emit.functions import BlockWriter, declared, names
 from bendlet.emit.values import braced
 from bendlet.lower import ir
@@ -8,12 +8,9 @@ from bendlet.lower.layouts import Layout
 
 
 class HostWriter(BlockWriter):
-    """`support` collects the types and functions that must stand before the function itself."""
-
     def __init__(self, function: ir.Function, has_device: bool) -> None:
         super().__init__(function)
         self.has_device = has_device
-        self.support: list[str] = []
 
     def statement(self, statement: ir.Statement) -> list[str]:
         return self.fork(statement) if isinstance(statement, ir.Fork) else super().statement(statement)
@@ -22,12 +19,8 @@ class HostWriter(BlockWriter):
         operation = assign.operation
         operands = names(operation.operands)
         match operation:
-            case ir.Constant(_, tuple(codes)):
-                return self.string(assign.target, codes)
             case ir.Call():
                 return self.call(operation, operands)
-            case ir.Close(_, function):
-                return f"close_{function.name}({', '.join(operands)})"
             case ir.Apply([closure, argument]):
                 code = f"({assign.target.layout.name} (*)(Closure *, {argument.layout.name}))"
                 return f"({code}{closure.name}->code)({closure.name}, {argument.name})"
@@ -38,21 +31,9 @@ class HostWriter(BlockWriter):
             return f"{scrutinee.name}->code == (void (*)(void))enter_{arm.test.name}"
         return super().test(scrutinee, arm)
 
-    def arm(self, scrutinee: ir.Variable, arm: ir.Arm) -> list[str]:
-        if isinstance(arm.test, ir.Function):
-            return open_closure(scrutinee, arm.test, arm.fields) + self.block(arm.body)
-        return super().arm(scrutinee, arm)
-
     def call(self, call: ir.Call, arguments: list[str]) -> str:
         prefix = "offload_" if call.bang and self.has_device else ""
         return f"{prefix}{call.function.name}({', '.join(arguments)})"
-
-    def string(self, target: ir.Variable, codes: tuple[int, ...]) -> str:
-        layout = target.layout
-        if not codes:
-            return values.construct(layout, layout.variant("SNil"), [])
-        self.support.append(f"static const u32 codes_{target.name}[] = {{{', '.join(map(str, codes))}}};")
-        return f"string_literal(codes_{target.name}, {len(codes)})"
 
     def fork(self, fork: ir.Fork) -> list[str]:
         """Most forks are plain calls. The rest go through a function of their own, which offers the calls."""
@@ -95,53 +76,23 @@ class HostWriter(BlockWriter):
         )
 
 
-def open_closure(closure: ir.Variable, function: ir.Function, into: list[ir.Variable]) -> list[str]:
-    """Statements that move a closure's captured values into new variables, and give up its cell."""
-    cell = f"(({function.name}_closure *){closure.name})"
-    pairs = zip(into, function.parameters[:-1], strict=True)
-    return [
-        *(f"{declared(variable)} = {cell}->{member.name};" for variable, member in pairs),
-        *values.leave_cell(closure.layout, cell, [(each.layout, each.name) for each in into], closure.name),
-    ]
-
-
 def closure_support(layout: Layout, function: ir.Function) -> list[str]:
     """The cell that holds a lambda's captured values, and the functions that make, enter and destroy it."""
     *captured, parameter = function.parameters
-    name, cell = function.name, f"{function.name}_closure"
+    name = function.name
     destroy = [
-        f"{cell} *cell = ({cell} *)closure;",
-        *(line for each in captured for line in values.drop(each.layout, f"cell->{each.name}")),
-        "release(cell, sizeof *cell);",
+        *closures.drop_captured(function, "closure"),
+        f"FREE_CELL(closure, sizeof({closures.cell_type(function)}));",
     ]
     enter = [
-        *open_closure(ir.Variable("closure", layout), function, captured),
+        *closures.take_apart(ir.Variable("closure", layout), function, captured),
         f"return {name}({', '.join(names(function.parameters))});",
     ]
-    members = ", ".join([f"{{0, (void (*)(void))enter_{name}, destroy_{name}}}", *names(captured)])
-    close = [
-        f"{cell} *cell = allocate(sizeof *cell);",
-        f"*cell = ({cell}){{{members}}};",
-        "return &cell->header;",
-    ]
     return [
-        f"typedef struct {{ Closure header; {' '.join(f'{declared(each)};' for each in captured)} }} {cell};",
+        closures.cell_type_definition(function),
         *braced(f"static void destroy_{name}(Closure *closure)", destroy),
         *braced(
             f"static {function.result.name} enter_{name}(Closure *closure, {declared(parameter)})", enter
         ),
-        *braced(
-            f"static inline Closure *close_{name}({', '.join(map(declared, captured)) or 'void'})", close
-        ),
+        *closures.close_function(function, f"(void (*)(void))enter_{name}", f"destroy_{name}"),
     ]
-
-
-def string_literal_function(layout: Layout) -> list[str]:
-    cons = layout.variant("SCon")
-    character = values.construct(cons.fields[0], cons.fields[0].variants[0], ["codes[length]"])
-    body = [
-        f"Box string = {values.construct(layout, layout.variant('SNil'), [])};",
-        f"while (length--) string = {values.construct(layout, cons, [character, 'string'])};",
-        "return string;",
-    ]
-    return braced("OUT_OF_LINE Box string_literal(const u32 *codes, size_t length)", body)

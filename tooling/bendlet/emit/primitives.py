@@ -50,8 +50,8 @@ ARITHMETIC = {
     "U32.to_nat": "(u64){0}",
     "U32.from_nat": "(u32){0}",
     "U32.to_f32": "(f32){0}",
-    "F32.add": "{0} + {1}",
-    "F32.sub": "{0} - {1}",
+    "F32.add": "F32_ADD({0}, {1})",
+    "F32.sub": "F32_SUB({0}, {1})",
     "F32.mul": "{0} * {1}",
     "F32.div": "{0} / {1}",
     "F32.mod": "fmodf({0}, {1})",
@@ -92,14 +92,14 @@ EFFECTS = {
 
 # Each array layout has functions of its own for these: see emit/heap.py.
 ARRAYS = {
-    "Array.new": "new_{result}({0}, {1})",
+    "Array.new": "new_{result}(CONTEXT {0}, {1})",
 }
 
 # These give back their array, paired with this value.
 ARRAY_READS = {
     "Array.size": "ARRAY_SIZE({0})",
-    "Array.get": "get_{array}({0}, {1})",
-    "Array.swap": "swap_{array}({0}, {1}, {2})",
+    "Array.get": "get_{array}(CONTEXT {0}, {1})",
+    "Array.swap": "swap_{array}(CONTEXT {0}, {1}, {2})",
 }
 
 TEMPLATES = ARITHMETIC | EFFECTS | ARRAYS

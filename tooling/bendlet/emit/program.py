@@ -3,53 +3,52 @@
 from bendlet import VERSION
 from bendlet.emit import values
 from bendlet.emit.datatypes import type_definitions
-from bendlet.emit.functions import choose_inlined
-from bendlet.emit.heap import heap_functions
-from bendlet.emit.host import HostWriter, closure_support, string_literal_function
-from bendlet.emit.kernel import Kernel, device_obstacle
+from bendlet.emit.device.kernel import Kernel
+from bendlet.emit.device.offload import device_runtime, offload_functions
+from bendlet.emit.device.reach import Bangs
+from bendlet.emit.functions import choose_inlined, string_literal_function
+from bendlet.emit.heap import drop_on_host, heap_functions
+from bendlet.emit.host import HostWriter, closure_support
 from bendlet.emit.printing import show_functions
 from bendlet.emit.recursion import split_definition
 from bendlet.emit.runtime import runtime_text
 from bendlet.emit.values import braced, c_string
+from bendlet.errors import Misuse, Unsupported
 from bendlet.lower import ir
 from bendlet.lower.callgraph import CallGraph
+
+RUNTIME = ("process.c", "numbers.h", "cells.h", "memory.c", "threads.c", "text.c")
 
 
 def emit_program(module: ir.Module) -> str:
     graph = CallGraph([module.main])
-    bangs = [call.function for function in graph.order for call in function.calls() if call.bang]
-    roots = list(dict.fromkeys(bangs))
-    obstacle = device_obstacle(roots)
-    kernel = Kernel(roots, module.layouts) if roots and not obstacle else None
-    parts = [f"/* Emitted by bendlet {VERSION}. */", f"#define BANGS {len(bangs)}"]
-    if obstacle:
-        parts.append(f"#define BEND_NO_DEVICE {c_string(obstacle)}")
-    parts += map(runtime_text, ("process.c", "numbers.h", "memory.c", "threads.c", "text.c"))
+    bangs = Bangs(graph)
+    kernel = Kernel(bangs, module.layouts) if bangs.on_device else None
+    parts = [f"/* Emitted by bendlet {VERSION}. */", f"#define BANGS {bangs.count}"]
+    if bangs.count and not kernel:
+        parts.append(f"#define BEND_NO_DEVICE {c_string(bangs.first_obstacle)}")
+    parts += map(runtime_text, RUNTIME)
     if kernel:
         parts += device_runtime(kernel)
-    parts += ["/* The program. */", *type_definitions(module.layouts), *heap_functions(module.layouts)]
-    parts += host_functions(graph, kernel, roots)
+    parts += ["/* The program. */", *type_definitions(module.layouts)]
+    parts += heap_functions(module.layouts, drop_on_host)
+    parts += host_functions(graph, kernel)
     parts += [*run_main(module), "", runtime_text("start.c")]
     return "\n".join(parts)
 
 
-def device_runtime(kernel: Kernel) -> list[str]:
-    return [
-        f"#define TASK_WORDS {kernel.task_words}",
-        f"#define WIDEST_FORK {kernel.widest_fork}",
-        f"#define DEVICE_NEEDS_F32 {int(kernel.needs_f32)}",
-        f"#define DEVICE_NEEDS_DOUBLE {int(kernel.needs_double)}",
-        "static const char device_source[] =",
-        *(f"    {c_string(line)}" for line in kernel.source().splitlines(keepends=True)),
-        "    ;",
-        runtime_text("tasks.h"),
-        runtime_text("device.c"),
-    ]
+def emit_kernel(module: ir.Module) -> str:
+    bangs = Bangs(CallGraph([module.main]))
+    if not bangs.count:
+        raise Misuse("there is no kernel to write, since main reaches no ! call")
+    if not bangs.on_device:
+        raise Unsupported(None, f"a kernel for this program: {bangs.first_obstacle}")
+    return Kernel(bangs, module.layouts).source
 
 
-def host_functions(graph: CallGraph, kernel: Kernel | None, roots: list[ir.Function]) -> list[str]:
+def host_functions(graph: CallGraph, kernel: Kernel | None) -> list[str]:
     inlined = choose_inlined(graph)
-    headers, definitions, closures, strings = [], [], [], set()
+    headers, definitions = [], []
     for function in graph.order:
         writer = HostWriter(function, has_device=kernel is not None)
         splits = function in graph.callees[function] and not function.forks()
@@ -59,20 +58,13 @@ def host_functions(graph: CallGraph, kernel: Kernel | None, roots: list[ir.Funct
             split_definition(writer, inlined.__contains__) if splits else writer.definition(qualifier)
         )
         definitions += ["", *writer.support, *definition]
-        for assignment in function.assignments():
-            match assignment.operation:
-                case ir.Constant(_, tuple()):
-                    strings.add(assignment.target.layout)
-                case ir.Close(_, code):
-                    closures += closure_support(assignment.target.layout, code)
-    offloads = [line for root in roots for line in kernel.offload_function(root)] if kernel else []
-    return [
-        *(line for layout in strings for line in string_literal_function(layout)),
-        *headers,
-        *offloads,
-        *closures,
-        *definitions,
-    ]
+    lines = [*string_literal_function(graph.order, "OUT_OF_LINE"), *headers]
+    for layout, lambdas in graph.lambdas().items():
+        for function in lambdas:
+            lines += closure_support(layout, function)
+    if kernel:
+        lines += offload_functions(kernel)
+    return lines + definitions
 
 
 def run_main(module: ir.Module) -> list[str]:

@@ -1,4 +1,4 @@
-"""C expressions that build, inspect, copy and drop the values of each layout."""
+"""C expressions that build, inspect, copy and drop the values of each layout, on the host or the device."""
 
 from collections.abc import Iterable, Sequence
 
@@ -36,11 +36,11 @@ def tag(layout: Layout, value: str) -> str:
         case Storage.NAT:
             return f"({value} != 0)"
         case Storage.ARRAY:
-            return f"({value}->depth != 0)"
+            return f"(ARRAY_DEPTH({value}) != 0)"
         case Storage.FLAT:
             return f"{value}.tag" if len(layout.variants) > 1 else "0"
         case Storage.BOXED:
-            return f"tag_{layout.name}({value})"
+            return f"tag_{layout.name}(CONTEXT {value})"
     return value
 
 
@@ -52,17 +52,25 @@ def construct(layout: Layout, variant: Variant, fields: Sequence[str]) -> str:
         case Storage.NAT:
             return f"nat_add(CONTEXT {listed}, 1)" if fields else "0"
         case Storage.ARRAY if variant.tag:
-            return f"array_join({listed}, sizeof({layout.parts[0].name}))"
+            return f"array_join(CONTEXT {listed}, sizeof({layout.parts[0].name}))"
         case Storage.ARRAY:
-            return f"leaf_{layout.name}({listed})"
+            return f"leaf_{layout.name}(CONTEXT {listed})"
         case Storage.FLAT if len(layout.variants) == 1:
-            return f"({layout.name}){{{listed}}}"
+            return f"LITERAL({layout.name}){{{listed}}}"
         case Storage.FLAT:
-            payload = f", .as.v{variant.tag} = {{{listed}}}" if fields else ""
-            return f"({layout.name}){{.tag = {variant.tag}{payload}}}"
+            payload = f", .as = {{.v{variant.tag} = {{{listed}}}}}" if fields else ""
+            return f"LITERAL({layout.name}){{.tag = {variant.tag}{payload}}}"
     if is_immediate(variant):
         return f"IMMEDIATE({variant.tag}, {listed or 0})"
-    return f"make_{cell_type(layout, variant)}({listed})"
+    return f"make_{cell_type(layout, variant)}(CONTEXT {listed})"
+
+
+def new_cell(cell: str, members: Sequence[str]) -> list[str]:
+    """Statements that leave a reference to a new cell in `value`."""
+    return [
+        f"u64 value = NEW_CELL(sizeof({cell}));",
+        f"if (!HEAP_WAS_FULL(value)) *CELL({cell}, value) = LITERAL({cell}){{{', '.join(members)}}};",
+    ]
 
 
 def field(layout: Layout, variant: Variant, value: str, place: int) -> str:
@@ -71,7 +79,7 @@ def field(layout: Layout, variant: Variant, value: str, place: int) -> str:
         case Storage.NAT:
             return f"{value} - 1"
         case Storage.ARRAY if variant.tag:
-            return f"array_half({value}, {place}, sizeof({layout.parts[0].name}))"
+            return f"array_half(CONTEXT {value}, {place}, sizeof({layout.parts[0].name}))"
         case Storage.ARRAY:
             return f"CELLS({layout.parts[0].name}, {value})[0]"
         case Storage.FLAT:
@@ -89,25 +97,27 @@ def take_apart(layout: Layout, variant: Variant, value: str, names: Sequence[str
         for place, (each, name) in enumerate(fields)
     ]
     if layout.storage == Storage.ARRAY:
-        lines.append(f"array_release({value}, sizeof({layout.parts[0].name}));")
+        lines.append(f"array_release(CONTEXT {value}, sizeof({layout.parts[0].name}));")
     elif layout.storage == Storage.BOXED and not is_immediate(variant):
-        cell = cell_type(layout, variant)
-        lines += leave_cell(layout, f"CELL({cell}, {value})", fields, value)
+        lines += leave_cell(layout, cell_type(layout, variant), fields, value)
     return lines
 
 
 def leave_cell(layout: Layout, cell: str, contents: Sequence[tuple[Layout, str]], value: str) -> list[str]:
     """Give up a cell whose contents have been read. If others own it too, take copies of those."""
-    free = f"release({cell}, sizeof *{cell});"
+    free = f"FREE_CELL({value}, sizeof({cell}));"
     if not layout.shared:
         return [free]
     copies = [f"{name} = {copy(each, name)};" for each, name in contents if each.owns_heap]
-    return [f"if (is_sole_owner((u32 *){cell})) {free}", *braced("else", [*copies, *drop(layout, value)])]
+    return [
+        f"if (is_sole_owner(CELL(u32, {value}))) {free}",
+        *braced("else", [*copies, *drop(layout, value)]),
+    ]
 
 
 def copy(layout: Layout, value: str) -> str:
-    return f"copy_{layout.name}({value})" if layout.owns_heap else value
+    return f"copy_{layout.name}(CONTEXT {value})" if layout.owns_heap else value
 
 
 def drop(layout: Layout, value: str) -> list[str]:
-    return [f"drop_{layout.name}({value});"] if layout.owns_heap else []
+    return [f"drop_{layout.name}(CONTEXT {value});"] if layout.owns_heap else []

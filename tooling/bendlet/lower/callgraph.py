@@ -3,12 +3,19 @@
 from collections.abc import Iterable
 
 from bendlet.lower import ir
+from bendlet.lower.layouts import Layout
+
+Lambdas = dict[Layout, list[ir.Function]]
 
 
 class CallGraph:
-    """Covers the functions that the roots reach. `order` puts callees first, cycles aside."""
+    """Covers the functions that the roots reach. `order` puts callees first, cycles aside.
 
-    def __init__(self, roots: Iterable[ir.Function]) -> None:
+    `with_lambdas` counts a lambda as reached where its closure is made.
+    """
+
+    def __init__(self, roots: Iterable[ir.Function], with_lambdas: bool = True) -> None:
+        self.with_lambdas = with_lambdas
         self.callees: dict[ir.Function, list[ir.Function]] = {}
         self.order: list[ir.Function] = []
         self.closing_cycles: set[ir.Function] = set()  # at least one function of every cycle of calls
@@ -26,10 +33,19 @@ class CallGraph:
         for callee in self.callees[function]:
             self.visit(callee)
         for assignment in function.assignments():
-            if isinstance(assignment.operation, ir.Close):
+            if self.with_lambdas and isinstance(assignment.operation, ir.Close):
                 self.visit(assignment.operation.function)
         self.path.remove(function)
         self.order.append(function)
+
+    def lambdas(self) -> Lambdas:
+        """For each type of closure, the functions that one may hold."""
+        found: Lambdas = {}
+        for function in self.order:
+            for assignment in function.assignments():
+                if isinstance(assignment.operation, ir.Close):
+                    found.setdefault(assignment.target.layout, []).append(assignment.operation.function)
+        return found
 
     def leading_to(self, targets: Iterable[ir.Function]) -> set[ir.Function]:
         """The targets, and every function from which calls lead to one."""

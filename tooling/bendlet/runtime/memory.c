@@ -114,23 +114,20 @@ INLINE int remove_owner(u32 *others) {
     return (options.threads == 1 ? (*others)-- : __atomic_fetch_sub(others, 1, __ATOMIC_ACQ_REL)) == 0;
 }
 
-/* A boxed value is a pointer to a cell, or an odd word that holds a tag and perhaps one U32. */
-typedef u64 Box;
-#define IMMEDIATE(tag, payload) ((Box)(payload) << 32 | (tag) << 1 | 1)
-#define IS_IMMEDIATE(box) ((box) & 1)
-#define CELL(Type, box) ((Type *)(uintptr_t)(box))
+#define CELL(Type, reference) ((Type *)(uintptr_t)(reference))
+#define NEW_CELL(bytes) ((uintptr_t)allocate(bytes))
+#define FREE_CELL(reference, bytes) release(CELL(void, reference), bytes)
+#define HEAP_WAS_FULL(reference) 0 /* `allocate` ends the run instead */
+#define NOTE_COPIED(array)
 
 /* The captured values follow this header. Each kind of closure has its own type for `code`. */
 typedef struct Closure { u32 others; void (*code)(void); void (*destroy)(struct Closure *); } Closure;
+typedef Closure *ClosureRef;
 
-/* 2^depth cells follow this header. */
-typedef struct { u64 depth; } Array;
-#define CELLS(Type, array) ((Type *)((array) + 1))
-#define ARRAY_SIZE(array) ((u32)1 << (array)->depth)
-#define ARRAY_AT(Type, array, index) CELLS(Type, array)[(index) & (ARRAY_SIZE(array) - 1)]
+typedef struct { u64 depth; } Array, *ArrayRef;
 
 static inline Array *array_allocate(u64 depth, size_t cell_bytes) {
-    if (depth > 31) fail("an array past the deepest block class 31");
+    if (depth > 31) array_too_deep();
     Array *array = allocate(sizeof(Array) + (cell_bytes << depth));
     array->depth = depth;
     return array;

@@ -3,25 +3,27 @@
 
 #define NAT_MAX ((((u64)1) << 48) - 1)
 
-static inline f32 f32_from_bits(u32 bits) {
-    union { u32 bits; f32 value; } both = {.bits = bits};
+FUNCTION f32 f32_from_bits(u32 bits) {
+    union { u32 bits; f32 value; } both;
+    both.bits = bits;
     return both.value;
 }
 
-static inline u32 f32_to_bits(f32 value) {
-    union { u32 bits; f32 value; } both = {.value = value};
+FUNCTION u32 f32_to_bits(f32 value) {
+    union { u32 bits; f32 value; } both;
+    both.value = value;
     return both.bits;
 }
 
-static inline u64 nat_add(CONTEXT_PARAMETER u64 a, u64 b) {
+FUNCTION u64 nat_add(CONTEXT_PARAMETER u64 a, u64 b) {
     return a + b <= NAT_MAX ? a + b : nat_overflow(CONTEXT_ALONE);
 }
 
-static inline u64 nat_mul(CONTEXT_PARAMETER u64 a, u64 b) {
+FUNCTION u64 nat_mul(CONTEXT_PARAMETER u64 a, u64 b) {
     return ((a | b) >> 24 == 0 || a == 0 || b <= NAT_MAX / a) ? a * b : nat_overflow(CONTEXT_ALONE);
 }
 
-static inline u32 u32_pow(u32 base, u64 exponent) {
+FUNCTION u32 u32_pow(u32 base, u64 exponent) {
     u32 power = 1;
     for (; exponent; exponent >>= 1, base *= base)
         if (exponent & 1) power *= base;

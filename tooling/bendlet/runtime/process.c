@@ -26,28 +26,44 @@ typedef float f32;
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* For code that the kernel has too: kernel/prelude.cl and kernel/item.cl give the device's meanings. */
+#define FUNCTION static inline
+#define GLOBAL
+#define CONSTANT const
+#define CONSTANT_DATA static const
+#define MAY_ALIAS
+#define LITERAL(Type) (Type)
+#define LEADING_ZEROS __builtin_clz
+#define F32_ADD(a, b) ((a) + (b))
+#define F32_SUB(a, b) ((a) - (b))
 #define CONTEXT
 #define CONTEXT_ALONE
 #define CONTEXT_PARAMETER
+#define CONTEXT_PARAMETER_ALONE void
 
 #define EXIT_UNSUPPORTED 3
 #define MAX_THREADS 128
+#define MAX_DEVICE_STACK (1u << 24)
 
 typedef enum { DEVICE_NONE, DEVICE_GPU, DEVICE_CPU } DeviceKind;
 
 static struct {
     int threads;
-    size_t heap_bytes, stack_bytes;
+    size_t heap_bytes, stack_bytes, device_bytes;
     DeviceKind device;
+    const char *device_choice; /* the word after --gpu: on, cuda, opencl or cpu-device */
     u32 device_stack_words;
-    int device_report;
+    int device_report, device_trace;
     int argument_count;
     char **arguments;
-} options = {.stack_bytes = (size_t)2 << 30, .device_stack_words = 1024};
+} options = {.stack_bytes = (size_t)2 << 30, .device_stack_words = MAX_DEVICE_STACK};
 
 static struct {
     _Atomic unsigned long launches;
     char name[256];
+    const char *driver;
+    const char *_Atomic stayed; /* why a ! call ran on the threads although a device was asked for */
 } device_log = {.name = "none"};
 
 /* Only the first thread to get here goes on, so a run ends with one message. */
@@ -59,6 +75,9 @@ static void claim_exit(void) {
 static void report_device(void) {
     static const char *const kinds[] = {"none", "gpu", "cpu"};
     if (!options.device_report) return;
+    if (device_log.stayed) fprintf(stderr, "bend: gpu-report on the threads: %s\n", device_log.stayed);
+    if (device_log.driver && options.device == DEVICE_GPU)
+        fprintf(stderr, "bend: gpu-report driver: %s\n", device_log.driver);
     DeviceKind kind = strcmp(device_log.name, "none") ? options.device : DEVICE_NONE;
     fprintf(stderr, "bend: gpu-report launches=%lu kind=%s device=%s\n", device_log.launches, kinds[kind],
             device_log.name);
@@ -81,5 +100,7 @@ static _Noreturn __attribute__((cold, format(printf, 1, 2))) void fail(const cha
 }
 
 static inline _Noreturn u64 nat_overflow(void) { fail("a Nat past the largest immediate 2^48-1"); }
+
+static inline _Noreturn void array_too_deep(void) { fail("an array past the deepest block class 31"); }
 
 static inline _Noreturn void fail_stop(void) { fail("runtime fail-stop"); }

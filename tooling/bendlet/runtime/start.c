@@ -5,8 +5,11 @@ static const char usage[] =
     "Options are read from $BENDRTS first; the last setting wins.\n"
     "  --threads N              threads to use (default: the CPUs that this process may use)\n"
     "  --gpu on|off|cpu-device  run ! calls on a GPU, on the threads (default), or on an OpenCL CPU device\n"
+    "  --gpu cuda|opencl        the same as on, through this driver alone\n"
+    "  --gpu SIZE               the same as on, with this much of the GPU's memory (default: a quarter)\n"
     "  --gpu-report             at exit, report the device and the number of kernel launches on stderr\n"
-    "  --gpu-stack WORDS        the stack of one work-item, in 32-bit words (default: 1024)\n"
+    "  --gpu-trace              report each launch on stderr, with its time\n"
+    "  --gpu-stack WORDS        the deepest stack of one work-item, in 32-bit words (default: 16777216)\n"
     "  --heap SIZE              the most heap to use, such as 512MB or 4GB (default: 7/8 of the memory)\n"
     "  --stack SIZE             the stack of each thread (default: 2GB)\n";
 
@@ -48,6 +51,23 @@ static size_t parse_size(const char *word) {
     return megabytes >= 1 && megabytes < 1e12 ? (size_t)megabytes << 20 : 0;
 }
 
+static void choose_device(const char *word) {
+    static const struct { const char *word; DeviceKind kind; } choices[] = {
+        {"on", DEVICE_GPU}, {"cuda", DEVICE_GPU}, {"opencl", DEVICE_GPU}, {"cpu-device", DEVICE_CPU}, {"off", DEVICE_NONE},
+    };
+    if (parse_size(word)) {
+        options.device_bytes = parse_size(word);
+        word = "on";
+    }
+    for (size_t index = 0; index < sizeof choices / sizeof *choices; index++) {
+        if (strcmp(word, choices[index].word)) continue;
+        options.device = choices[index].kind;
+        options.device_choice = choices[index].word;
+        return;
+    }
+    fail("expected on, off, cuda, opencl, cpu-device or a size like 4GB after --gpu");
+}
+
 /* Applies one option, and says whether it took `value` too. */
 static int apply_option(const char *option, const char *value) {
     if (!strcmp(option, "--threads")) {
@@ -55,13 +75,11 @@ static int apply_option(const char *option, const char *value) {
         if (!count) fail("expected a thread count of 1 or more after --threads");
         options.threads = count > MAX_THREADS ? MAX_THREADS : (int)count;
     } else if (!strcmp(option, "--gpu")) {
-        if (!strcmp(value, "on") || parse_size(value)) options.device = DEVICE_GPU;
-        else if (!strcmp(value, "cpu-device")) options.device = DEVICE_CPU;
-        else if (!strcmp(value, "off")) options.device = DEVICE_NONE;
-        else fail("expected on, off, cpu-device or a size like 4GB after --gpu");
+        choose_device(value);
     } else if (!strcmp(option, "--gpu-stack")) {
         unsigned long words = parse_count(value);
-        if (words < 1 || words > 65536) fail("expected a number of words from 1 to 65536 after --gpu-stack");
+        if (words < 1 || words > MAX_DEVICE_STACK)
+            fail("expected a number of words from 1 to %u after --gpu-stack", MAX_DEVICE_STACK);
         options.device_stack_words = (u32)words;
     } else if (!strcmp(option, "--heap") || !strcmp(option, "--stack")) {
         size_t bytes = parse_size(value);
@@ -70,11 +88,14 @@ static int apply_option(const char *option, const char *value) {
     } else if (!strcmp(option, "--gpu-report")) {
         options.device_report = 1;
         return 0;
+    } else if (!strcmp(option, "--gpu-trace")) {
+        options.device_trace = 1;
+        return 0;
     } else if (!strcmp(option, "--help")) {
         fputs(usage, stdout);
         exit(0);
     } else if (!strcmp(option, "--gpu-build")) {
-        exit(0); /* there is no file to write: the driver caches kernels itself */
+        exit(0); /* the first run on a device compiles the kernel and caches it */
     } else {
         fail("unknown runtime option %s", option);
     }

@@ -33,10 +33,19 @@ int main(void) {
   printf("%d\\n", answer);
 }
 """
-CUDA = """\
-#include <stdio.h>
-__global__ void nothing() {}
-int main() { nothing<<<1, 1>>>(); cudaDeviceSynchronize(); puts("done"); }
+TWO_BANGS = """\
+import Base
+
+def size(n: Nat) -> Nat:
+  List.length(&2, Nat, List.range(n))
+
+def digits(x: F32) -> Nat:
+  String.length(F32.show(x))
+
+def either(first: Bool) -> Nat:
+  match first:
+    case True{}: size!(3n)
+    case False{}: digits!(0.5)
 """
 
 
@@ -58,9 +67,9 @@ def test_a_bang_runs_on_the_cpu_device_and_is_labelled_as_one(book):
         "Work",
     ]
     assert table[4][0] == "gpu-on-cpu OpenCL on the CPU"
-    assert table[5] == ["gpu", "unavailable: OpenCL finds no GPU on this machine"]
+    assert table[5] == ["gpu", "unavailable: neither CUDA nor OpenCL finds a GPU on this machine"]
     assert [row[3] for row in table[7:10]] == ["below resolution"] * 3
-    assert "It did not run here: OpenCL finds no GPU" in page.words
+    assert "It did not run here: neither CUDA nor OpenCL finds a GPU" in page.words
     book.configure(require=["gpu-on-cpu"])
     book.run("check").ok()
     book.configure(require=["gpu"])
@@ -78,13 +87,22 @@ def test_a_bang_that_is_never_reached_fails_its_lane(book):
 
 
 @pytest.mark.needs("opencl")
-def test_a_bang_that_needs_the_heap_is_unavailable_and_says_why(book):
-    source = "import Base\n\ndef size(n: Nat) -> Nat:\n  List.length(&2, Nat, List.range(n))\n\n"
-    book.write("code/p.bend", source + "def main() -> Nat:\n  size!(5n)\n#|5n\n")
+@pytest.mark.parametrize(
+    ("body", "status", "said"),
+    [
+        ("size!(3n)", "verified", ""),
+        ("digits!(0.5)", "unavailable", "digits!(..) needs the host's run time, for F32.show"),
+        ("either(False{})", "unavailable", "digits!(..) needs the host's run time, for F32.show"),
+        ("size!(digits!(0.5))", "verified", "(digits!(..) ran on the CPU's threads)"),
+    ],
+)
+def test_a_bang_that_stays_on_the_threads_is_named(book, body, status, said):
+    book.write("code/p.bend", f"{TWO_BANGS}\ndef main() -> Nat:\n  {body}\n#|3n\n")
     book.manifest('[p]\nsource = "p.bend"\nlanes = ["cpu", "gpu-on-cpu"]')
     book.run("check").ok()
-    device = book.results()["p", "gpu-on-cpu"]
-    assert device["status"] == "unavailable" and "heap" in device["reason"]
+    row = book.results()["p", "gpu-on-cpu"]
+    assert row["status"] == status and row.get("reason", row.get("device")).endswith(said)
+    assert "stderr" not in row
 
 
 def test_without_a_driver_the_device_lanes_are_unavailable(book, tmp_path):
@@ -108,16 +126,6 @@ def test_c_with_opencl_gets_the_device_of_its_lane_and_must_launch(book):
     assert (row["status"], row["checksum"], row["launches"]) == ("verified", "42", 1)
     book.write("code/k.c", re.sub(r"  clEnqueue.*\n", "", OPENCL).replace("answer = 0", "answer = 42"))
     book.run("check").fails("launched no kernel")
-
-
-@pytest.mark.needs("nvcc", "no-gpu")
-def test_cuda_is_compiled_but_not_run_without_a_device(book):
-    book.write("code/k.cu", CUDA)
-    book.chapter('{{ quote("k.cu") }}')
-    badge = book.published().one(".bb-badge").text
-    assert re.match(r"not verified here \(compiled by nvcc [\d.]+\): the CUDA driver finds no GPU", badge)
-    book.edit("code/k.cu", "nothing<<<", "nothign<<<")
-    book.run("check").fails("chapters/index.md:3: `k.cu` on gpu does not compile with nvcc", "nothign")
 
 
 def test_more_threads_than_cores_is_unavailable_until_it_is_required(book):

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -103,6 +104,36 @@ def test_a_toolkit_without_a_driver_still_gives_the_cpu_lanes(book, upstream):
     ran, lanes = check(book)
     ran.ok()
     assert lanes["cpu"]["status"] == "measured" and "no CUDA driver" in lanes["gpu"]["reason"]
+
+
+@pytest.mark.needs("clang")
+@pytest.mark.parametrize("named", ["clang", "clang-18", "$CC"])
+def test_a_clang_too_old_for_the_gpu_still_gives_the_cpu_lanes(book, upstream, tmp_path, monkeypatch, named):
+    clang = shutil.which("clang")
+    upstream("2.0.40", "cuda", script=["OLD_CLANG"])
+    if named != "clang":
+        (tmp_path / "bin/clang").symlink_to(shutil.which("false"))
+        (tmp_path / "bin/clang-18").symlink_to(clang)
+    if named == "$CC":
+        monkeypatch.setenv("CC", str((tmp_path / "bin/clang-18").rename(tmp_path / "bin/own-clang")))
+    ran, lanes = check(book)
+    ran.ok()
+    assert lanes["cpu"]["status"] == "measured" and "needs clang 19" in lanes["gpu"]["reason"]
+
+
+def test_libnvrtc_is_found_off_the_loaders_path(book, upstream, tmp_path, monkeypatch):
+    toolkit = tmp_path / "toolkit"
+    for folder in ("include", "lib64"):
+        (toolkit / folder).mkdir(parents=True)
+    (toolkit / "include/nvrtc.h").touch()
+    fake_nvrtc = ["-shared", "-Wl,-soname,libnvrtc.so.1", "-o", toolkit / "lib64/libnvrtc.so.1"]
+    subprocess.run(["cc", "-xc", os.devnull, *fake_nvrtc], check=True)
+    (toolkit / "lib64/libnvrtc.so").symlink_to("libnvrtc.so.1")
+    monkeypatch.setenv("CUDA_HOME", str(toolkit))
+    upstream("2.0.40", "cuda", script=["NVRTC"])
+    ran, lanes = check(book)
+    ran.ok()
+    assert [row["status"] for row in lanes.values()] == ["measured"] * 3
 
 
 @pytest.mark.parametrize("release", GENERATIONS)

@@ -1,6 +1,6 @@
 """Makes a well-typed, terminating Bend program from a seed, together with what it must print.
 
-A *flat* program keeps off the heap and calls each def with `!`, so all of it can run on the device.
+A *flat* program keeps off the heap. An *offloaded* one calls each def with `!`.
 """
 
 import itertools
@@ -71,12 +71,12 @@ TEXT_FUNCTIONS = [
 ]
 
 
-def generate(seed, flat, defs=10):
+def generate(seed, flat, defs=10, offloaded=False):
     """The source of a program, and its output."""
     generator = Generator(seed, flat)
     for _ in range(4):
         generator.add_datatype()
-    calls = [generator.add_def() for _ in range(defs)]
+    calls = [generator.add_def(offloaded) for _ in range(defs)]
     body, result = calls.pop()
     for call, type_ in reversed(calls):
         body, result = Construct("Tuple", (call, body)), Type("Pair", (type_, result))
@@ -136,7 +136,7 @@ class Generator:
         self.data_types += [type_, type_]
         self.data_types.append(Type(container, (self.data_type(),)))
 
-    def add_def(self):
+    def add_def(self, bang):
         """Adds a def that runs in few enough steps. Gives a call of it, with its type."""
         while True:
             name, result = f"f{next(self.numbers)}", U32 if self.chance(0.3) else self.any_type()
@@ -147,7 +147,7 @@ class Generator:
             body = self.body(result, list(parameters), parameters)
             self.current, self.smaller = None, set()
             callee = self.program.defs[name] = Def(name, tuple(parameters), result, body)
-            call = Call(name, self.arguments(callee, [], 3, most_fuel=9), bang=self.flat)
+            call = Call(name, self.arguments(callee, [], 3, most_fuel=9), bang=bang)
             while result.name == "Function":
                 call, result = Apply(call, result, self.term(result.parts[0], [], 2)), result.parts[1]
             try:

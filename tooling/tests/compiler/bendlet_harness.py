@@ -17,7 +17,7 @@ from bendlet import cli, toolchain
 
 PROGRAMS = Path(__file__).parent / "programs"
 CODE = Path(__file__).parents[3] / "code"
-ON_DEVICE = ["+RTS", "--gpu", "cpu-device", "--gpu-report", "-RTS"]
+REPORT = ["+RTS", "--gpu-report", "-RTS"]
 SMALL_STACKS = ["+RTS", "--stack", "64MB", "-RTS"]  # the sanitizers keep a shadow of each stack
 STRICT_C = ["-Werror=implicit-function-declaration", "-Werror=return-type", *toolchain.MISTYPED]
 RUN_SECONDS = 300  # only ends a hang
@@ -97,8 +97,8 @@ def sanitized(c_file: Path, sanitizers: str) -> Path:
 
 
 def launches(outcome: Outcome) -> int:
-    """The count in the report line of a run on the OpenCL CPU device."""
-    report = re.search(r"^bend: gpu-report launches=(\d+) kind=cpu device=\S.*\n\Z", outcome.stderr, re.M)
+    """The count in the report line of a run on a device."""
+    report = re.search(r"^bend: gpu-report launches=(\d+) kind=[cg]pu device=\S.*\n\Z", outcome.stderr, re.M)
     assert report, outcome.stderr
     return int(report[1])
 

@@ -1,12 +1,12 @@
-"""`!` calls on an OpenCL device, and what happens where they cannot run on one."""
+"""`!` calls on a device, and what happens where they cannot run on one."""
 
 import re
 import sys
 
 import pytest
 from bendlet_harness import (
-    ON_DEVICE,
     PROGRAMS,
+    REPORT,
     Outcome,
     build,
     build_text,
@@ -61,53 +61,46 @@ def sized(tmp_path_factory):
     return build_text(tmp_path_factory.mktemp("sized"), SIZED)
 
 
-@pytest.mark.needs("opencl")
-def test_scalars_records_and_every_shape_of_recursion_work(tmp_path):
+def test_scalars_records_and_every_shape_of_recursion_work(device, tmp_path):
     source = PROGRAMS / "flat.bend"
-    outcome = run(build(source, tmp_path), *ON_DEVICE)
+    outcome = device.run(build(source, tmp_path), *REPORT)
     assert (outcome.status, outcome.stdout) == (0, expectation(source))
     assert launches(outcome) >= source.read_text().count("!(")
 
 
 @pytest.mark.needs("opencl")
-@pytest.mark.parametrize(("depth", "expected"), [(0, 1), (1, 3), (5, 11), (14, 29), (20, 29)])
+@pytest.mark.parametrize(("depth", "expected"), [(0, 1), (1, 3), (5, 11), (14, 29), (18, 29)])
 def test_each_level_of_forks_is_one_launch_down_and_one_up_until_it_is_wide(sized, depth, expected):
-    outcome = run(sized, "wide", depth, *ON_DEVICE)
+    outcome = run(sized, "wide", depth, *rts("--gpu", "cpu-device"), *REPORT)
     assert (outcome.stdout, launches(outcome)) == (f"{2**depth}\n", expected)
 
 
-@pytest.mark.needs("opencl")
-def test_a_bang_that_is_not_reached_launches_nothing(sized):
-    outcome = run(sized, "neither", 4, *ON_DEVICE)
+def test_a_bang_that_is_not_reached_launches_nothing(device, sized):
+    outcome = device.run(sized, "neither", 4, *REPORT)
     assert (outcome.stdout, launches(outcome)) == ("4\n", 0)
 
 
-@pytest.mark.needs("opencl")
-def test_several_threads_may_use_the_device(sized):
-    outcome = run(sized, "from-threads", 10, *ON_DEVICE, *rts("--threads", 3))
+def test_several_threads_may_use_the_device(device, sized):
+    outcome = device.run(sized, "from-threads", 10, *REPORT, *rts("--threads", 3))
     assert (outcome.stdout, launches(outcome)) == (f"{55 * (16 + 32 + 64)}\n", 9 + 11 + 13)
 
 
-@pytest.mark.needs("opencl")
-def test_overflowing_the_stack_is_an_error_and_never_a_wrong_value(sized):
+def test_overflowing_the_stack_is_an_error_and_never_a_wrong_value(device, sized):
     statuses = []
-    for n in [*range(336, 346), 100_000]:  # a call keeps 3 words, and the stack has 1024
-        outcome = run(sized, "deep", n, *rts("--gpu", "cpu-device"))
+    for n in [*range(337, 344), 100_000]:  # a call keeps 3 words
+        outcome = device.run(sized, "deep", n, *rts("--gpu-stack", 1024))
         assert outcome in (Outcome(0, f"{4 * n * (n + 1)}\n", ""), Outcome(1, "", OVERFLOW))
         statuses.append(outcome.status)
     assert statuses == sorted(statuses)
     assert (statuses[0], statuses[-2]) == (0, 1)
 
 
-@pytest.mark.needs("opencl")
-def test_a_larger_stack_can_be_asked_for(sized):
-    outcome = run(sized, "deep", 2000, *rts("--gpu", "cpu-device", "--gpu-stack", 8192))
-    assert outcome == Outcome(0, f"{4 * 2000 * 2001}\n", "")
+def test_a_stack_grows_as_it_must(device, sized):
+    assert device.run(sized, "deep", 100_000) == Outcome(0, f"{4 * 100_000 * 100_001}\n", "")
 
 
-@pytest.mark.needs("opencl")
-def test_a_nat_overflow_on_the_device_is_fatal(sized):
-    outcome = run(sized, "square", 2**24, *rts("--gpu", "cpu-device"))
+def test_a_nat_overflow_on_the_device_is_fatal(device, sized):
+    outcome = device.run(sized, "square", 2**24)
     assert outcome == Outcome(1, "", "bend: a Nat past the largest immediate 2^48-1\n")
 
 
@@ -117,14 +110,17 @@ def test_the_threads_do_the_work_unless_a_device_is_asked_for(sized, options):
 
 
 @pytest.mark.needs("opencl", "no-gpu")
-@pytest.mark.parametrize("value", ["on", "4GB"])
-def test_gpu_on_does_not_take_a_cpu_device(sized, value):
+@pytest.mark.parametrize("value", ["on", "4GB", "opencl"])
+def test_asking_for_a_gpu_does_not_take_a_cpu_device(sized, value):
     outcome = run(sized, "wide", 4, *rts("--gpu", value, "--gpu-report"))
-    assert outcome == Outcome(1, "", "bend: --gpu on, but this binary found no GPU device\n" + NO_LAUNCH)
+    assert (outcome.status, outcome.stdout) == (1, "")
+    assert re.fullmatch(
+        rf"bend: --gpu \w+, but this binary found no GPU device \(.*none\)\n{NO_LAUNCH}", outcome.stderr
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an OpenCL loader that reads OCL_ICD_VENDORS")
-@pytest.mark.parametrize("value", ["on", "cpu-device"])
+@pytest.mark.parametrize("value", ["opencl", "cpu-device"])
 def test_without_a_driver_only_the_device_is_refused(sized, value, tmp_path):
     no_driver = {"OCL_ICD_VENDORS": str(tmp_path)}
     assert run(sized, "wide", 4, env=no_driver) == Outcome(0, "16\n", "")
@@ -141,20 +137,14 @@ def test_without_the_library_only_the_device_is_refused(tmp_path):
     c_file.write_text(re.sub(r"(?<=#define OPENCL_LIBRARY ).*", '"libAbsent.so.1"', c_file.read_text()))
     binary = compile_c(c_file, "-O0")
     assert run(binary) == Outcome(0, "2\n", "")
-    message = "bend: --gpu on, but this binary found no GPU device (libAbsent.so.1 is not installed)\n"
-    assert run(binary, *rts("--gpu", "on")) == Outcome(1, "", message)
+    message = "bend: --gpu opencl, but this binary found no GPU device (libAbsent.so.1 is not installed)\n"
+    assert run(binary, *rts("--gpu", "opencl")) == Outcome(1, "", message)
 
 
-@pytest.mark.parametrize(
-    ("body", "reason"),
-    [
-        ("List.length(&2, Nat, List.range(n))", "f!(..) needs the heap, for List<&2, Nat> in f"),
-        ("_ = [0 : U32^n]; n", "f!(..) needs the heap, for Array<U32> in f"),
-        ("g = Nat.add(n); g(0n)", "f!(..) needs the heap, for @_:Nat -> Nat in f"),
-    ],
-)
-def test_a_bang_that_needs_the_heap_says_so_and_runs_on_the_threads(body, reason, tmp_path):
-    c_file = emit(write(tmp_path, f"def f(+n: Nat) -> Nat: {body}\ndef main() -> Nat: f!(3n)"), tmp_path)
+def test_a_bang_that_needs_the_host_says_so_and_runs_on_the_threads(tmp_path):
+    reason = "f!(..) needs the host's run time, for F32.show"
+    text = "def f(x: F32) -> Nat: String.length(F32.show(x))\ndef main() -> Nat: f!(0.5)"
+    c_file = emit(write(tmp_path, text), tmp_path)
     assert f'\n#define BANGS 1\n#define BEND_NO_DEVICE "{reason}"\n' in c_file.read_text()
     binary = compile_c(c_file, "-O0")
     assert run(binary) == Outcome(0, "3n\n", "")

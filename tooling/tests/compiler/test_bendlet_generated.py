@@ -6,7 +6,7 @@ BENDLET_SEEDS=100 tries that many seeds in each test, in place of the usual few.
 import pytest
 from bendlet_generator import generate
 from bendlet_harness import (
-    ON_DEVICE,
+    REPORT,
     SMALL_STACKS,
     Outcome,
     build,
@@ -23,8 +23,8 @@ from bendlet_harness import (
 from bendlet.emit import primitives
 
 
-def generated(directory, seed, flat, defs=8):
-    text, output = generate(seed, flat, defs)
+def generated(directory, seed, flat, defs=8, offloaded=False):
+    text, output = generate(seed, flat, defs, offloaded)
     return write(directory, text, base=False), Outcome(0, output, "")
 
 
@@ -45,11 +45,11 @@ def test_is_clean_under_the_sanitizers(seed, sanitizers, tmp_path):
     assert run(binary, *rts("--threads", 3), *SMALL_STACKS) == expected
 
 
-@pytest.mark.needs("opencl")
-@pytest.mark.parametrize("seed", seeds(2, first=2000))
-def test_the_device_agrees_with_the_evaluator(seed, tmp_path):
-    source, expected = generated(tmp_path, seed, flat=True, defs=3)  # the driver's compiler is slow
-    outcome = run(build(source, tmp_path), *ON_DEVICE, *rts("--gpu-stack", 8192))
+@pytest.mark.parametrize("flat", [False, True], ids=["heap", "flat"])
+@pytest.mark.parametrize("seed", seeds(1, first=2000))
+def test_the_device_agrees_with_the_evaluator(seed, flat, device, tmp_path):
+    source, expected = generated(tmp_path, seed, flat, defs=3, offloaded=True)  # drivers compile slowly
+    outcome = device.run(build(source, tmp_path), *REPORT)
     assert (outcome.status, outcome.stdout) == (0, expected.stdout)
     assert launches(outcome) >= 3
 

@@ -208,7 +208,7 @@ def test_options_go_to_the_run_time_and_the_rest_to_the_program(echo, arguments,
     ("options", "message"),
     [
         *((f"--threads {count}", "expected a thread count of 1 or more") for count in ("0", "-1", "2x", "")),
-        ("--gpu maybe", "expected on, off, cpu-device or a size"),
+        ("--gpu maybe", "expected on, off, cuda, opencl, cpu-device or a size"),
         ("--gpu-stack 0", "expected a number of words"),
         ("--heap 12", "expected a size like 512MB"),
         ("--fast", "unknown runtime option --fast"),

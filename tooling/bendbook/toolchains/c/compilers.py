@@ -1,9 +1,8 @@
-"""Building and running C, OpenCL and CUDA programs."""
+"""Building and running C and OpenCL programs."""
 
 import os
 import re
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from bendbook.toolchains.launches import (
     logged_launches,
     need_opencl_device,
 )
-from bendbook.toolchains.machine import find_device, opencl_environment, opencl_prefix
+from bendbook.toolchains.machine import opencl_environment, opencl_prefix
 
 _OPENCL_LIBRARY = ["-framework", "OpenCL"] if sys.platform == "darwin" else ["-lOpenCL"]
 _WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
@@ -89,37 +88,3 @@ class OpenCLCc(Cc):
         for kind, name in launches:
             check_device_kind(job.lane, kind, name)
         return Evidence(finished.stderr, launches[0][1] if launches else "", len(launches))
-
-
-class Nvcc(Compiler):
-    """Compiled wherever nvcc is. Run only where the driver has a device: without one, many still exit 0."""
-
-    def __init__(self) -> None:
-        homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda"]
-        folders = [os.environ.get("PATH", ""), *(f"{home}/bin" for home in homes if home)]
-        self._nvcc = shutil.which("nvcc", path=os.pathsep.join(folders)) or "nvcc"
-        code, version = ask([self._nvcc, "--version"])
-        if code:
-            raise Unavailable("this machine has no nvcc, so the program was not compiled")
-        number = re.search(r"V(\d+\.\d+\.\d+)", version)
-        self.label = f"nvcc {number[1]}" if number else "nvcc"
-        self.version = version + c_compiler_version()
-
-    def tools(self, program: Program) -> list[list[str]]:
-        added = " ".join(os.environ.get(f"NVCC_{where}_FLAGS", "") for where in ("PREPEND", "APPEND"))
-        return [[self._nvcc, *added.split(), *program.flags]]
-
-    def has_gpu(self) -> bool:
-        return find_device("cuda", "gpu") is not None
-
-    def build(self, program: Program, site: Site) -> Build:
-        return Build(site.folder, site.compile(self._nvcc, *arguments(program, site.binary)))
-
-    def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
-        if not self.has_gpu():
-            raise Unavailable("the CUDA driver finds no GPU on this machine")
-        return build.command(*job.run.args)
-
-    def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
-        device = find_device("cuda", "gpu")
-        return Evidence(finished.stderr, device.name if device else "")

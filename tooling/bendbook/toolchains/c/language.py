@@ -11,7 +11,8 @@ from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Lane
 from bendbook.model.settings import Settings
 from bendbook.toolchains.base import BINARY, Compiler, Files, Import, Toolchain
-from bendbook.toolchains.c.compilers import Cc, Nvcc, OpenCLCc, arguments
+from bendbook.toolchains.c.compilers import Cc, OpenCLCc, arguments
+from bendbook.toolchains.c.nvcc import Nvcc
 
 LITERALS = rb""""(?:\\.|[^"\\])*"|'(?:\\[^'\n]*.|[^'\\\n])'"""
 

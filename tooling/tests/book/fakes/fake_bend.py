@@ -56,7 +56,13 @@ for output in args[2::2]:
     if output.endswith(".c"):
         Path(output).write_text(emitted)
         continue
-    driver = ["-DBEND_CUDA", f"-L{os.environ.get('LD_LIBRARY_PATH', '.')}", "-lcuda"] * cuda
+    if cuda and "OLD_CLANG" in script:
+        leave(
+            1, "Error: bend needs clang 19 (Apple clang 17) or newer to build a GPU program (found clang 14)"
+        )
+    driver = ["-DBEND_CUDA", f"-L{os.environ.get('LD_LIBRARY_PATH', '.').partition(':')[0]}", "-lcuda"] * cuda
+    if cuda and "CUDA_HOME" in os.environ and "NVRTC" in script:
+        driver += [f"-L{os.environ['CUDA_HOME']}/lib64", "-Wl,--no-as-needed", "-lnvrtc"]
     if subprocess.run(["cc", "-xc", "-", "-o", output, *driver], input=emitted.encode()).returncode:
         leave(1, f"Error: clang failed to build {output}")
     if cuda and "STALE_GPU_FILE" not in script:

@@ -1,0 +1,39 @@
+"""Records the book in this folder, with no network: python3 record.py [NAME] [options of `bendbook record`]
+
+It needs only Python and the compilers of the book's examples. `bendbook pack` put it here.
+"""
+
+import json
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+
+def main() -> int:
+    here = Path(__file__).resolve().parent
+    plan = json.loads((here / "pack.json").read_text())
+    if f"{sys.version_info.major}.{sys.version_info.minor}" != plan["python"]:
+        sys.exit(
+            f"This was packed for Python {plan['python']}; run it with that, or pack again with --python."
+        )
+    venv.create(here / "venv", symlinks=True)
+
+    def python(*args: str | Path) -> int:
+        return subprocess.run([here / "venv/bin/python", "-I", *args], cwd=here / "book").returncode
+
+    (pip,) = here.glob("wheels/pip-*.whl")
+    wheels = sorted(set(here.glob("wheels/*.whl")) - {pip})
+    if python(pip / "pip", "--isolated", "install", "--quiet", "--no-index", "--no-deps", *wheels):
+        return 1
+    python("-m", "bendbook", "doctor", "-f", plan["config"])
+    failed = python("-m", "pytest", *plan["tests"]) if plan["tests"] else 0
+    refused = python("-m", "bendbook", "record", "-f", plan["config"], *sys.argv[1:])
+    print(f"The book is in {here / 'book'}. Copy the recording to the same place in your own.")
+    if failed:
+        print("The tests failed; see above.")
+    return 1 if failed or refused else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

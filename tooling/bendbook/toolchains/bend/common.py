@@ -1,0 +1,88 @@
+"""What upstream's compiler and bendlet have in common: their command lines."""
+
+import re
+from abc import abstractmethod
+from pathlib import Path
+
+from bendbook.model import lanes
+from bendbook.model.jobs import Job, Program
+from bendbook.toolchains import base
+from bendbook.toolchains.base import Build, Compiler, Failed, Rejected, Site, Unavailable
+from bendbook.toolchains.c.compilers import c_compiler
+from bendbook.toolchains.commands import Command, Finished
+
+_GPU_OPTION = {lanes.GPU: "on", lanes.GPU_ON_CPU: "cpu-device"}
+_UNSAFE_VERDICT = re.compile(rb"defs? rel(?:y|ies) on unsafe or foreign code")
+_TOOL_FAILURE = re.compile(
+    rb"^Error: (?:bend needs clang|\S+ failed to build)|^bend: .*see bend --help", re.M
+)
+RECOMPILING = b"compiling the GPU program"
+
+
+class BendCompiler(Compiler):
+    def __init__(self, command: list[str], label: str, version: str) -> None:
+        self._command = command
+        self.label = label
+        self.version = version
+
+    def tools(self, program: Program) -> list[list[str]]:
+        return [self._command, c_compiler()]
+
+    def build(self, program: Program, site: Site) -> Build:
+        start = (*self._command, base.as_argument(program.source))
+        if not program.runnable:
+            finished = site.execute(Command((*start, *self._check_only())))
+            if not _UNSAFE_VERDICT.search(finished.stderr):  # well typed, though from 2.0.32 it exits 1
+                self._judge(program, finished)
+            return Build(site.folder, finished.stdout + finished.stderr)
+        finished = site.execute(
+            Command((*start, "-o", f"{site.binary}.c", "-o", site.binary), self._libraries())
+        )
+        emitted_path = Path(f"{site.binary}.c")
+        emitted = emitted_path.read_text(errors="replace") if emitted_path.exists() else ""
+        bangs = re.search(r"^#define BANGS\s+(\d+)$", emitted, re.M)
+        refusal = re.search(r'^#define BEND_NO_DEVICE "(.*)"$', emitted, re.M)
+        if bangs and int(bangs[1]):
+            no_device = refusal[1] if refusal else None
+        else:
+            no_device = "the compiled program holds no `!` call"
+        build = Build(site.folder, finished.stderr, no_device, plain_options="BENDRTS" not in emitted)
+        return self._finish(program, site, build, finished)
+
+    def _finish(self, program: Program, site: Site, build: Build, finished: Finished) -> Build:
+        self._judge(program, finished)
+        return build
+
+    def _libraries(self) -> dict[str, str]:
+        """The variables that its binaries need in order to start, on any lane."""
+        return {}
+
+    def _check_only(self) -> list[str]:
+        return ["--check-only"]
+
+    def _judge(self, program: Program, finished: Finished) -> None:
+        said = finished.stdout + finished.stderr
+        if finished.code == 1 and not _TOOL_FAILURE.search(said):
+            raise Rejected(said)
+        if finished.code:
+            raise Failed(f"could not be built by {self.label}", said)
+
+    def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
+        if job.lane.on_device and build.no_device:
+            raise Unavailable(build.no_device)
+        # A CPU lane says `off`: left to itself, a binary takes a GPU if it finds one.
+        options = [*job.run.rts, "--threads", str(threads), "--gpu", _GPU_OPTION.get(job.lane, "off")]
+        extra, env = self._device_proof(build, home) if job.lane.on_device else ([], {})
+        return build.command(
+            *runtime_arguments(build, options + extra, job.run.args), env=self._libraries() | env
+        )
+
+    @abstractmethod
+    def _device_proof(self, build: Build, home: Path) -> tuple[list[str], dict[str, str]]:
+        """The options and variables that make a run leave evidence of its kernel launches."""
+
+
+def runtime_arguments(build: Build, options: list[str], args: tuple[str, ...] = ()) -> list[str]:
+    if build.plain_options:
+        return [*options, *(("--", *args) if args else ())]
+    return ["+RTS", *options, "-RTS", *(("--RTS", *args) if args else ())]

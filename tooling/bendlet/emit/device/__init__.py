@@ -1,0 +1,1 @@
+"""The `!` calls on a device: the kernel, and the host's way to it."""

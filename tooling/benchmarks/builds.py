@@ -5,6 +5,7 @@ Usage: builds.py [CASE…]. It exits 1 if a target is missed.
 
 import compileall
 import json
+import math
 import os
 import shutil
 import socket
@@ -19,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from builds_books import Flavour, long_program, spinning, write_book
+from builds_books import Flavour, long_program, spinning, write_book, write_large_book
 from trials import Trial, in_rounds
 
 import bendbook
@@ -129,6 +130,38 @@ def large(root: Path) -> Iterator[Finding]:
     )
 
 
+def moved(root: Path) -> Iterator[Finding]:
+    ours, plain = (
+        write_large_book(root / str(checked), "mkdocs", checked=checked) for checked in (True, False)
+    )
+    tool(ours, "bendbook", "accept")
+
+    def cold() -> float:
+        shutil.rmtree(ours / ".cache")
+        return build(ours)
+
+    least, first, later = alternate(SLOW_ROUNDS, lambda: build(plain), cold, lambda: build(ours))
+    yield versus("600 pages, 700 includes, cold", first, least, 1.1, "of Snippets")
+    yield versus("600 pages, 700 includes, warm", later, least, 1.1, "of Snippets")
+
+
+def mdbook(root: Path) -> Iterator[Finding]:
+    if not shutil.which("mdbook"):
+        sys.exit("the case `mdbook` needs mdbook")
+    ours, plain = (
+        write_large_book(root / str(checked), "mdbook", checked=checked) for checked in (True, False)
+    )
+    tool(ours, "bendbook", "accept")
+
+    def timed(book: Path) -> float:
+        start = time.perf_counter()
+        subprocess.run(["mdbook", "build"], cwd=book, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    least, mine = alternate(5, lambda: timed(plain), lambda: timed(ours))
+    yield versus("the same under mdBook, warm", mine, least, math.inf, "of plain mdBook")
+
+
 def wait_to_see(url: str, text: str, without: str = "measuring…") -> None:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + 300
@@ -203,7 +236,7 @@ def clock(root: Path) -> Iterator[Finding]:
         )
 
 
-CASES = {"small": small, "large": large, "serve": serve, "clock": clock}
+CASES = {"small": small, "large": large, "moved": moved, "mdbook": mdbook, "serve": serve, "clock": clock}
 
 
 def main(names: list[str]) -> int:

@@ -71,3 +71,37 @@ def _example(flavour: Flavour, name: str, lines: int) -> str:
     quote = f'```c\n--8<-- "code/{name}.c:1:{lines}"\n```'
     run = f'```bash exec="on" result="text"\ncc -O2 code/{name}.c -o bin/{name} && bin/{name}\n```'
     return quote if flavour == "floor" else f"{quote}\n\n{run}"
+
+
+def write_large_book(root: Path, host: Literal["mkdocs", "mdbook"], *, checked: bool) -> Path:
+    """600 pages in 30 parts, with 700 includes of as many Rust files. Nothing is run."""
+    for folder in ("src", "code"):
+        (root / folder).mkdir(parents=True)
+    summary = []
+    for page in range(600):
+        parts = [f"# Page {page}", *[PROSE] * 3, "```rust\nlet shown = here();\n```"]
+        for number in range(page, 700, 600):
+            steps = (f"fn step_{n}(x: u32) -> u32 {{\n    x * {number} + {n}\n}}\n" for n in range(10))
+            (root / f"code/p{number}.rs").write_text("".join(steps))
+            target = f"code/p{number}.rs:4:18"
+            line = f'--8<-- "{target}"' if host == "mkdocs" else f"{{{{#include ../../{target}}}}}"
+            parts += [f"## Listing {number}", f"```rust\n{line}\n```", PROSE]
+        path = root / f"src/part{page // 20:02}/page{page:03}.md"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("\n\n".join(parts) + "\n")
+        summary.append(f"- [Page {page}]({path.relative_to(root / 'src')})\n")
+    if host == "mdbook":
+        (root / "src/SUMMARY.md").write_text("".join(summary))
+        (root / "book.toml").write_text(
+            '[preprocessor.bendbook]\ncommand = "bendbook mdbook"\nbefore = ["links"]\n' * checked
+        )
+        return root
+    config = {
+        "site_name": "Benchmark",
+        "docs_dir": "src",
+        "theme": {"name": "material", "font": False, "features": ["navigation.prune"]},
+        "plugins": ["search", *[{"bendbook": {"includes": ["snippets"]}}] * checked],
+        "markdown_extensions": ["pymdownx.highlight", "pymdownx.superfences", "pymdownx.snippets"],
+    }
+    (root / "mkdocs.yml").write_text(json.dumps(config))
+    return root

@@ -68,11 +68,11 @@ def settle(
     """Measure and verify, with a second look at whatever seems wrong.
 
     Jobs outside `only` stay pending. Without `pages`, directives and kept measurements are left out.
-    `accepting` also runs twice what has no expected value yet.
+    `accepting` reads those all the same, for tied fences, and runs twice what has no expected value yet.
     """
     settings = work.book.settings
     jobs = [job for job in work.to_run if only is None or job in only]
-    stored = read_stored(settings, kept=pages)
+    stored = read_stored(settings, kept=pages or accepting)
     with closing(Scheduler(settings.cache_dir, fresh=fresh)) as scheduler:
         machine = scheduler.machine
         measured = scheduler.measure(jobs, work.comparisons)

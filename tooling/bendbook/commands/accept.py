@@ -1,4 +1,4 @@
-"""`bendbook accept`: record new and changed checksums and pins, item by item."""
+"""`bendbook accept`: record new and changed checksums and pins, and rewrite tied fences, item by item."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -7,12 +7,15 @@ from msgspec.structs import replace
 
 from bendbook.model.book import Book, path_key
 from bendbook.model.checksums import Value, difference
+from bendbook.model.directives import Use
+from bendbook.model.measurements import Digests
 from bendbook.model.problems import BookError, Place, Problem, count, in_order, suggest
-from bendbook.model.ranges import spell
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Lock, Pin
 from bendbook.model.text import abridge
 from bendbook.pipeline import Timing, planned, settle
+from bendbook.store.chapters import rewrite
+from bendbook.store.fences import fence_edits
 from bendbook.store.files import editing
 from bendbook.store.lock import read_lock, write_lock
 from bendbook.verify.findings import Finding, State
@@ -46,28 +49,86 @@ def accept(
         chosen = [
             f for f in verdict.findings if f.reference.source in sources or f.reference.use.place in here
         ]
-        taken = {finding for finding in chosen if _is_acceptable(finding, book, here)}
-        lock = Lock(changes.values(examples), changes.pins(set(chosen), taken), changes.stderr())
+        # A first pin must not settle on lines that the fence below the quote shows to be the wrong ones.
+        doubted = {
+            use
+            for use, mismatch in verdict.mismatches.items()
+            if mismatch.is_refused and not mismatch.is_astray
+        }
+        taken = {f for f in chosen if _is_acceptable(f, book, here) and f.reference.use not in doubted}
+        lock = Lock(
+            changes.values(examples), changes.pins(set(chosen), taken), changes.stderr(), changes.outputs()
+        )
         if lock != old:
             write_lock(settings.lock_path, lock)
+        ties = [use for use in book.users if use.pasted and _is_chosen(use, book, examples, sources, here)]
+        fences = _rewrite_fences(verdict, ties, {finding.reference.use for finding in taken})
 
     for change in changes.said:
         say(change)
-    made = count(len(changes.said), "change")
-    say(f"{made} to {settings.lock_path.name}" if changes.said else "Nothing new to accept.")
+    for use in fences:
+        say(_told(f"{use.place}: the fence is rewritten", verdict.mismatches[use].problem.detail))
+    made = [f"{count(len(changes.said), 'change')} to {settings.lock_path.name}"] * bool(changes.said)
+    made += [f"{count(len(fences), 'fence')} rewritten"] * bool(fences)
+    say("; ".join(made) or "Nothing new to accept.")
 
     left = [
         problem for case in verdict.cases.values() for problem in case.problems if problem.kind == "error"
     ]
-    left += [
-        p for case in verdict.cases.values() if not case.proposal and not case.retired for p in case.problems
-    ]
+    for case in verdict.cases.values():
+        left += [] if case.proposal or case.proposed_outputs or case.retired else case.problems
+    left += (
+        verdict.mismatches[use].problem for use in ties if use in verdict.mismatches and use not in fences
+    )
+    unanswered = {use.place for use in ties if use not in verdict.answers}
+    left += (p for p in verdict.problems if p.place in unanswered and p.kind == "error")
     concerned = chosen if names else verdict.findings
     left += filter(None, (finding.problem() for finding in concerned if finding not in taken))
     left += verdict.misquotes
     places = {finding.reference.use.place for finding in chosen}
     left += [p for p in plan.problems if whole or p.example in examples or p.place in places]
-    return in_order(left)
+    return in_order(replace(problem, place=_after(fences, problem.place)) for problem in left)
+
+
+def _is_chosen(use: Use, book: Book, examples: set[str], sources: set[str], here: Sequence[Place]) -> bool:
+    if use in book.excerpts:
+        return book.excerpts[use].source in sources or use.place in here
+    return not examples.isdisjoint(book.users[use])
+
+
+def _rewrite_fences(verdict: Verdict, ties: list[Use], pinned: set[Use]) -> dict[Use, list[str]]:
+    """The new lines of each fence that can be put right. `pinned` are the quotes just accepted."""
+    book, fences = verdict.book, {}
+    for use in ties:
+        if (mismatch := verdict.mismatches.get(use)) and (
+            not mismatch.is_refused or (mismatch.is_astray and use in pinned)
+        ):
+            fences[use] = mismatch.lines
+    for chapter in book.chapters:
+        own = (
+            (use.pasted, lines)
+            for use, lines in fences.items()
+            if use.pasted and use.place.file == chapter.name
+        )
+        if edits := [edit for pasted, lines in own for edit in fence_edits(chapter.text, pasted, lines)]:
+            rewrite(book.settings.root / chapter.name, chapter, edits)
+    return fences
+
+
+def _after(fences: dict[Use, list[str]], place: Place) -> Place:
+    """Where a line is, now that the fences above it have grown or shrunk."""
+    above = (
+        (use.pasted, lines)
+        for use, lines in fences.items()
+        if use.place.file == place.file and use.place < place
+    )
+    return Place(
+        place.file, place.line + sum(len(lines) - len(pasted.lines) for pasted, lines in above if pasted)
+    )
+
+
+def _told(headline: str, detail: str) -> str:
+    return "\n".join([headline, *(f"  | {line}".rstrip() for line in detail.split("\n") if detail)])
 
 
 def _check_places(book: Book, here: Sequence[Place]) -> None:
@@ -131,12 +192,30 @@ class _Changes:
                 self._say(f"{name}, stderr: no longer shown, dropped ({values.pop(name)})")
         return values
 
+    def outputs(self) -> dict[str, Digests]:
+        outputs = dict(self.old.outputs)
+        for name, case in self.verdict.cases.items():
+            for file, digest in case.proposed_outputs:
+                if (earlier := dict(case.outputs).get(file)) != digest:
+                    self._say(f"{name}, {file}: {f'{earlier} →' if earlier else 'new,'} {digest}")
+            for file in dict(case.outputs).keys() - dict(case.proposed_outputs or case.outputs).keys():
+                self._say(f"{name}, {file}: no longer listed, dropped")
+            if case.proposed_outputs:
+                outputs[name] = case.proposed_outputs
+        for name in self.old.outputs if self.prune else ():
+            listed = self.verdict.cases[name].example.table.outputs if name in self.verdict.cases else ()
+            if not listed or isinstance(listed, dict):
+                self._say(
+                    f"{name}: its files are no longer locked, dropped ({', '.join(dict(outputs.pop(name)))})"
+                )
+        return outputs
+
     def pins(self, chosen: set[Finding], taken: set[Finding]) -> tuple[Pin, ...]:
         pins = []
         for finding in self.verdict.findings:
             reference = finding.reference
             if finding in taken:
-                what = f'{reference.argument}="{spell(reference.ranges)}" of {reference.source}'
+                what = f'{reference.argument}="{reference.spell()}" of {reference.source}'
                 self._say(
                     f"{reference.use.place}: {what}: {'changed' if finding.pin else 'new'}",
                     finding.difference(),
@@ -163,8 +242,7 @@ class _Changes:
         values[name] = found
 
     def _say(self, headline: str, detail: str = "") -> None:
-        lines = [f"  | {line}".rstrip() for line in detail.split("\n") if detail]
-        self.said.append("\n".join([headline, *lines]))
+        self.said.append(_told(headline, detail))
 
 
 def _is_outdated(finding: Finding) -> bool:

@@ -55,16 +55,21 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
     problems, advice = [], _advice()
     machine = this_machine()
     line(True, "machine", str(machine))
-    tools = [Tool("bend", options.bend), Tool("c"), Tool("opencl"), Tool("cuda")]
+    tools = {"bend": Tool("bend", options.bend)} | {
+        n: Tool(n) for n in ("c", "opencl", "cuda", *options.languages) if n != "bend"
+    }
+    for name, recipe in options.toolchains.items():
+        own = Tool(recipe.language, recipe.compiler, optional=recipe.optional) if recipe.language else None
+        tools[name] = own or Tool(name, recipe=recipe)
     found = {}
-    for tool in tools + [Tool(name, recipe=recipe) for name, recipe in options.toolchains.items()]:
+    for name, tool in tools.items():
         try:
-            found[tool.language] = find_compiler(tool)
-            line(True, tool.language, found[tool.language].label)
+            found[name] = find_compiler(tool)
+            line(True, name, found[name].label)
         except (Failed, Unavailable) as error:
-            line(False, tool.language, _reason(error), advice.get(tool.language, ""))
+            line(False, name, _reason(error), advice.get(name, ""))
             if isinstance(error, Failed):
-                problems.append(Problem(Place("bendbook"), f"{tool.language} {error}"))
+                problems.append(Problem(Place("bendbook"), f"{name} {error}"))
 
     versions = {path: version_of(path) for path in installed_bends()}
     for path, version in versions.items():
@@ -82,7 +87,7 @@ def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
         return problems
     for lane in lanes.DEVICE_LANES:
         try:
-            found["bend"].check_lane(Program(tools[0], "", {}), lane)
+            found["bend"].check_lane(Program(tools["bend"], "", {}), lane)
             if lane == lanes.GPU and not found["bend"].has_gpu():
                 raise Unavailable("the CUDA driver finds no GPU on this machine")
             line(True, str(lane), f"available to {found['bend'].label}")

@@ -1,6 +1,5 @@
 """`bendbook fix`: follow moved text, rewriting line numbers and nothing else."""
 
-import codecs
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,18 +7,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from bendbook.model.directives import Chapter, Numbers
-from bendbook.model.problems import BookError, Place, Problem, count, in_order
+from bendbook.model.directives import Numbers
+from bendbook.model.problems import Problem, count, in_order
 from bendbook.model.ranges import Range, Ranges, spell
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Pin
-from bendbook.model.text import decode
 from bendbook.pipeline import pins_of
-from bendbook.store.files import editing, read_bytes, save
+from bendbook.store.chapters import Edit, rewrite
+from bendbook.store.files import editing
 from bendbook.store.lock import read_lock, write_lock
 from bendbook.verify.findings import Finding, State
-
-Edit = tuple[Numbers, Ranges]
 
 
 def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]) -> tuple[Problem, ...]:
@@ -28,6 +25,7 @@ def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]
         book, findings = pins_of(settings, chapters, lock)
         edits: dict[str, list[Edit]] = defaultdict(list)
         moved: dict[Finding, Pin] = {}
+        texts = {chapter.name: chapter.text for chapter in book.chapters}
         moves, unwritable = [], []
         for finding in findings:
             reference, place = finding.reference, finding.reference.use.place
@@ -41,17 +39,21 @@ def fix(settings: Settings, chapters: Sequence[Path], say: Callable[[str], None]
                 )
                 unwritable.append(Problem(place, message))
                 continue
-            edits[place.file].append((numbers, target))
+            typed = texts[place.file][numbers.start : numbers.end]
+            new = reference.spell(target)[1:] if reference.from_end else _respell(typed, numbers, target)
+            edits[place.file].append(Edit(numbers.start, numbers.end, new))
             if finding.there and not finding.edited:
                 moved[finding] = finding.there
             else:
-                moved[finding] = replace(finding.pin, lines=spell(target), chapter=place.file)
+                moved[finding] = replace(finding.pin, lines=reference.spell(target), chapter=place.file)
             edited = " (also edited: reread it, then run `bendbook accept`)" if finding.edited else ""
-            moves.append(f"{place}: {reference.source} {spell(reference.ranges)} → {spell(target)}{edited}")
+            moves.append(
+                f"{place}: {reference.source} {reference.spell()} → {reference.spell(target)}{edited}"
+            )
         # Chapters first: a lock with the old numbers still verifies them, as ranges corrected by hand.
         for chapter in book.chapters:
             if chapter.name in edits:
-                _rewrite(settings.root / chapter.name, chapter, edits[chapter.name])
+                rewrite(settings.root / chapter.name, chapter, edits[chapter.name])
         if edits:
             lock = replace(lock, pins=_with_moved(lock.pins, findings, moved))
             write_lock(settings.lock_path, lock)
@@ -71,21 +73,6 @@ def _with_moved(pins: Sequence[Pin], findings: list[Finding], moved: dict[Findin
     claimed = {id(finding.pin) for finding in findings}
     kept = [moved.get(finding, finding.pin) for finding in findings if finding.pin]
     return (*filter(None, kept), *(pin for pin in pins if id(pin) not in claimed))
-
-
-def _rewrite(path: Path, chapter: Chapter, edits: list[Edit]) -> None:
-    data = read_bytes(path, chapter.name)
-    if decode(data, chapter.name) != chapter.text:
-        raise BookError("was saved while it was being read; run `bendbook fix` again", Place(chapter.name))
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    raw = data.removeprefix(mark).decode()
-    line_starts = [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", raw))]
-    for numbers, target in sorted(edits, key=lambda edit: -edit[0].start):
-        before = chapter.text[: numbers.start]
-        start = line_starts[before.count("\n")] + len(before) - before.rfind("\n") - 1
-        typed = chapter.text[numbers.start : numbers.end]
-        raw = raw[:start] + _respell(typed, numbers, target) + raw[start + len(typed) :]
-    save(path, mark + raw.encode(), chapter.name)
 
 
 def _respell(typed: str, numbers: Numbers, target: Ranges) -> str:

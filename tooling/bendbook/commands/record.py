@@ -127,7 +127,7 @@ def _keep(verdict: Verdict, machine: Machine, name: str, say: Say, overwrite: bo
     fresh = [
         replace(result, date=today)
         for result in verdict.results
-        if result.lane != lanes.CHECK and (result.passed or result.status is Status.UNAVAILABLE)
+        if result.passed or (result.status is Status.UNAVAILABLE and result.lane != lanes.CHECK)
     ]
     if not any(result.passed for result in fresh):
         say(f"Nothing ran, so {shown} is not written.")

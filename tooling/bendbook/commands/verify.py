@@ -26,7 +26,7 @@ def verify(folder: Path, say: Callable[[str], None]) -> list[Problem]:
 def _verify_one(folder: Path, say: Callable[[str], None]) -> list[Problem]:
     extra = folder / OPTIONS
     values = parse_toml(read_text(extra, str(extra)), str(extra)) if extra.exists() else {}
-    options = parse_options({"toolchains": values.get("toolchains"), "code_dir": "."})
+    options = parse_options({key: values.get(key) for key in ("languages", "toolchains")} | {"code_dir": "."})
     verdict = check_download(Settings(folder.absolute(), options))
     verified = False
     for result in verdict.results:

@@ -1,1 +1,1 @@
-"""Thin shells over the pipeline: MkDocs, the command line and pytest."""
+"""Thin shells over the pipeline: MkDocs, mdBook, the command line and pytest."""

@@ -20,7 +20,7 @@ from bendbook.commands.pack import Target, pack
 from bendbook.commands.record import NAME, record, record_cluster
 from bendbook.commands.render import render
 from bendbook.commands.verify import verify
-from bendbook.hosts.project import find_config, open_project, packages_of
+from bendbook.hosts.project import find_config, open_project
 from bendbook.model.problems import BookError, Place, Problem, count
 from bendbook.model.settings import Options
 from bendbook.render.report import annotate, report_of_problem
@@ -29,7 +29,7 @@ config_option = click.option(
     "-f",
     "--config-file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The book's mkdocs.yml. The default is the nearest one, here or above.",
+    help="The book's mkdocs.yml or book.toml. The default is the nearest one, here or above.",
 )
 fresh_option = click.option("--fresh", is_flag=True, help="Run everything again, whatever the cache holds.")
 Folder = click.Path(file_okay=False, path_type=Path)
@@ -90,7 +90,7 @@ def check_command(config_file: Path | None, fresh: bool, as_json: bool) -> None:
     "--here", multiple=True, metavar="CHAPTER:LINE", help="Pin that quote as it stands, though it has moved."
 )
 def accept_command(config_file: Path | None, examples: tuple[str, ...], here: tuple[str, ...]) -> None:
-    """Show and record new or changed checksums and quotes."""
+    """Show and record new or changed checksums and quotes, and rewrite tied fences."""
     project = open_project(config_file, drafts=True)
     places = []
     for typed in here:
@@ -171,7 +171,7 @@ def pack_command(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--test") from error
     project = open_project(config_file)
-    packages = [*packages_of(project.config), *extras]
+    packages = [*project.packages(), *extras]
     pack(project.settings, [project.docs_dir], packages, folder, Target(python, processor), tests, click.echo)
 
 
@@ -198,6 +198,21 @@ def render_command(config_file: Path | None, folder: Path) -> None:
     project = open_project(config_file)
     verdict = render(project.settings, project.chapters, project.docs_dir, project.assets, folder, click.echo)
     finish(verdict.problems, project.settings.root, verdict.summary())
+
+
+@main.command("mdbook")
+@click.argument("question", type=click.Choice(["supports"]), required=False)
+@click.argument("renderer", required=False)
+def mdbook_command(question: str | None, renderer: str | None) -> None:
+    """Be mdBook's preprocessor. mdBook runs this, as book.toml tells it to."""
+    if question:  # every renderer: one that was refused would publish the book unchecked
+        return
+    from bendbook.hosts.mdbook import preprocess
+
+    click.get_current_context().meta["json"] = True
+    problems, summary, book = preprocess(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    click.echo(book, nl=False)
+    finish(problems, Path(), summary and f"bendbook: {summary}")
 
 
 @main.command("verify")

@@ -13,8 +13,9 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page as MkDocsPage
 
 from bendbook.hosts.last_site import LastSite
+from bendbook.hosts.mkdocs_project import config_file_of, files_of, settings_of
 from bendbook.hosts.preview import Preview
-from bendbook.hosts.project import config_file_of, files_of, settings_of
+from bendbook.hosts.project import is_generated
 from bendbook.model.problems import BookError, Place, Problem, count, in_order
 from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
 from bendbook.pipeline import chapter_of, check
@@ -35,6 +36,7 @@ _SPAN_TAG = re.compile(r"</?span[^>]*>")
 class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def __init__(self) -> None:
         self._serving = self._dirty = self._has_built = False
+        self._depth = 0  # how many builds are under way
         self._preview: Preview | None = None
         self._settings: Settings | None = None
         self._banner = ""  # for every page, when the options cannot be read
@@ -55,7 +57,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         context = click.get_current_context(silent=True)  # `serve --clean` calls itself "build"
         self._serving = command == "serve" or (context is not None and context.command.name == "serve")
-        self._dirty, self._has_built = dirty, False
+        self._dirty, self._has_built, self._depth = dirty, False, 0
 
     def on_config(self, config: MkDocsConfig) -> None:
         for extension in NEEDED_EXTENSIONS:
@@ -65,6 +67,9 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             config.extra_css.insert(0, STYLESHEET)
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        self._depth += 1
+        if self._depth > 1:  # static-i18n builds each further language inside the first one's build
+            return
         self._settings, self._pages, self._files, self._banner = None, {}, static_files(), ""
         root = config_file_of(config).parent
         last_site = self._last_site_of(config)
@@ -121,7 +126,10 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
                 "\n".join([f"bendbook found {count(len(problems), 'problem')}:", *map(str, problems)])
             )
 
+    @event_priority(-101)  # after static-i18n, which takes no file that is not on disk
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        for file in [file for file in files if is_generated(file.src_uri, Path(config.docs_dir))]:
+            files.remove(file)
         for uri, content in self._files.items():
             if files.get_file_from_path(uri) is None:
                 files.append(File.generated(config, uri, content=content, inclusion=InclusionLevel.INCLUDED))
@@ -190,8 +198,11 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
 
     on_page_context = CombinedEvent(_hide_spans, _restore_spans)
 
-    @event_priority(-100)
+    @event_priority(-101)
     def on_post_build(self, **_: Any) -> None:
+        self._depth = max(0, self._depth - 1)
+        if self._depth:
+            return
         if self._preview:
             self._preview.built()
         if self._last_site:
@@ -199,6 +210,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             self._last_site = None
 
     def on_build_error(self, *, error: Exception) -> None:
+        self._depth = 0
         if self._preview:
             self._preview.built()
         if self._last_site is None:

@@ -9,7 +9,7 @@ import pytest
 
 from bendbook.hosts.project import open_project
 from bendbook.model.book import Plan
-from bendbook.model.directives import Timed
+from bendbook.model.directives import Image, Output, Timed
 from bendbook.model.jobs import Job
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.results import Mark, Status
@@ -112,10 +112,15 @@ class Prose(_Item):
 
     def jobs(self) -> list[Job]:
         plan, book = self.book.plan, self.book.plan.book
-        uses = (use for use in book.users if use.place.file == self.name and isinstance(use.directive, Timed))
-        names = {name for use in uses for name in book.users[use]}
-        names |= {book.floors[name] for name in names if name in book.floors}
-        return [job for job in plan.jobs if job.example in names and job in plan.timed]
+        uses = [use for use in book.users if use.place.file == self.name]
+        timed = {name for use in uses if isinstance(use.directive, Timed) for name in book.users[use]}
+        timed |= {book.floors[name] for name in timed if name in book.floors}
+        shown = {
+            name for use in uses if isinstance(use.directive, Output | Image) for name in book.users[use]
+        }
+        return [
+            job for job in plan.jobs if job.example in shown or (job.example in timed and job in plan.timed)
+        ]
 
     def runtest(self) -> None:
         verdict = self.book.verdict

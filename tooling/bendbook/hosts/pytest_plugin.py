@@ -8,7 +8,9 @@ import pytest
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("bendbook")
     group.addoption("--bendbook", action="store_true", help="also test the book's examples and chapters")
-    group.addoption("--bendbook-config", type=Path, help="the book's mkdocs.yml (default: the nearest one)")
+    group.addoption(
+        "--bendbook-config", type=Path, help="the book's mkdocs.yml or book.toml (default: the nearest)"
+    )
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-k` and `--deselect` choose

@@ -16,7 +16,7 @@ MOST_FOLDER_ENTRIES = 20_000
 UNKNOWN = "?"  # equal to no stamp, not even itself
 
 _LIBRARY_VARIABLES = ("LIBRARY_PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
-_TREE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "BEND_LIB", "PYTHONPATH")
+_TREE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "BEND_LIB", "PYTHONPATH")
 _PLACES_TO_WORK = ("HOME", "PATH", "PWD", "TMPDIR")  # what lies there is not, as a whole, read
 _INCLUDE_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
 

@@ -18,7 +18,7 @@ from bendbook.model.measurements import Ending, Measurement
 from bendbook.store.cache import Cache
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
 
-METHOD = 3  # raise this when a change to measuring makes cached measurements wrong
+METHOD = 4  # raise this when a change to measuring makes cached measurements wrong
 
 
 class _Entry(Struct, frozen=True):
@@ -63,8 +63,7 @@ class Recall:
         if not self._is_worth_keeping(job, measurement):
             return
         earlier = self.recall(job)
-        alike = earlier and (earlier.values, earlier.read) == (measurement.values, measurement.read)
-        if earlier and alike and _grade(earlier) > _grade(measurement):
+        if earlier and _outcome(earlier) == _outcome(measurement) and _grade(earlier) > _grade(measurement):
             return
         entry = _Entry(replace(measurement, cached=False), self._key(floor) if floor else "")
         self._cache.put(self._key(job), entry)
@@ -91,10 +90,14 @@ class Recall:
         if not all(map(str.isprintable, measurement.read)):  # a path that is not UTF-8 cannot be stored
             return False
         if measurement.ending is Ending.REJECTED:
-            return job.program.fails is not None and job.program.fails in measurement.stderr
+            return bool(job.program.fails) and all(words in measurement.stderr for words in job.program.fails)
         if measurement.ending is Ending.UNAVAILABLE:
             return job.lane != lanes.GPU or not self._executor.compiler(job.program.tool).has_gpu()
         return measurement.ending is not Ending.FAILED
+
+
+def _outcome(measurement: Measurement) -> object:
+    return measurement.values, measurement.digests, measurement.read
 
 
 def _grade(measurement: Measurement) -> int:

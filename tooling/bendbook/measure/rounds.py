@@ -3,6 +3,8 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from bendbook.measure.executor import Ended
 from bendbook.measure.sittings import Sitting
 from bendbook.measure.stopping import wanted
@@ -59,6 +61,8 @@ class _Log:
         self._counted: list[tuple[int, Sample, Sample | None]] = []
 
     def add(self, number: int, sample: Sample, entry: Sample | None) -> None:
+        if self._all:  # only the first run's files are kept
+            sample = replace(sample, written={})
         self._all.append(sample)
         if number > 0 and not sample.spoiled:
             self._counted.append((number, sample, None if entry and entry.spoiled else entry))
@@ -97,6 +101,8 @@ class _Log:
             stdout=first.stdout,
             stderr="\n".join(dict.fromkeys(sample.stderr for sample in self._all if sample.stderr)),
             stderr_values=tuple(dict.fromkeys(sample.stderr_value for sample in self._all)),
+            digests=tuple(dict.fromkeys(sample.digests for sample in self._all if sample.digests)),
+            written=first.written,
             launches=first.launches,
             times=self.times(sitting),
             floor=self.floor.fingerprint if self.floor else "",

@@ -10,9 +10,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bendbook.measure.process import Wardens
-from bendbook.model.checksums import MAX_KEPT_BYTES, Value, checked_part, value_of
-from bendbook.model.jobs import Job, Run
-from bendbook.model.measurements import Machine, Sample
+from bendbook.model.checksums import MAX_KEPT_BYTES, Value, checked_part, digest_of, value_of
+from bendbook.model.jobs import Job, Limits, Run
+from bendbook.model.measurements import STDOUT, Machine, Sample
+from bendbook.model.problems import suggest
+from bendbook.model.terminal import on_screen
 from bendbook.model.text import printable
 from bendbook.toolchains.base import Build, Compiler, Failed
 from bendbook.toolchains.commands import environment
@@ -36,13 +38,14 @@ class Runner:
         lay_out(home / "code", job.program.inputs)
         finished = self._wardens.run(self._command, home / "code", job.limits, stop, home / "stdin", timed)
         evidence = self._compiler.examine(job, finished, home)
-        if fault := finished.fault(job.limits):
+        if fault := finished.fault(job.limits, job.run.exit):
             raise Failed(fault, evidence.stderr or finished.stdout)
         if evidence.launches == 0:
             raise Failed("launched no kernel, so its work was not done on the device", evidence.stderr)
         stderr = without_scratch(evidence.stderr, home.parent)
         if job.run.stderr and job.run.stderr not in printable(stderr):
             raise Failed(f"did not print `{job.run.stderr}` on stderr, as its `stderr` says", stderr)
+        written = {name: _written(home / "code", name, job.limits) for name in job.run.outputs}
         return Sample(
             finished.seconds,
             lost=finished.lost,
@@ -53,6 +56,8 @@ class Runner:
             stdout=kept_text(finished.stdout),
             stderr=kept_text(stderr),
             stderr_value=_value(replace(job.run, checksum=None), stderr),
+            digests=tuple((name, digest_of(data)) for name, data in written.items()),
+            written=written | {STDOUT: finished.stdout} if job.run.prints_picture else written,
             device=evidence.device or self._processor,
             launches=evidence.launches,
             spoiled=evidence.spoiled,
@@ -76,10 +81,23 @@ def without_scratch(data: bytes, scratch: Path) -> bytes:
 
 
 def kept_text(data: bytes) -> str:
-    if len(data) <= MAX_KEPT_BYTES:
-        return printable(data).rstrip()
-    kept = data[: data.rfind(b"\n", 0, MAX_KEPT_BYTES) + 1 or MAX_KEPT_BYTES]
-    return f"{printable(kept).rstrip()}\n… and {len(data) - len(kept):,} more bytes"
+    shown = on_screen(data).rstrip().encode()
+    if len(shown) <= MAX_KEPT_BYTES:
+        return shown.decode()
+    kept = shown[: shown.rfind(b"\n", 0, MAX_KEPT_BYTES) + 1 or MAX_KEPT_BYTES]
+    return f"{kept.decode(errors='ignore').rstrip()}\n… and {len(shown) - len(kept):,} more bytes"
+
+
+def _written(folder: Path, name: str, limits: Limits) -> bytes:
+    path = folder / name
+    if not path.is_file():
+        there = (str(other.relative_to(folder)) for other in folder.rglob("*") if other.is_file())
+        raise Failed(f"did not write `{name}`, which its `outputs` lists{suggest(name, there)}")
+    if path.stat().st_size > limits.output_mib * 2**20:
+        raise Failed(
+            f"wrote more to `{name}` than the output limit of {limits.output_mib} MiB (`max_output`)"
+        )
+    return path.read_bytes()
 
 
 def _value(run: Run, stdout: bytes) -> Value:

@@ -154,8 +154,10 @@ class Scheduler:
             if later.ending is Ending.RAN:
                 values = tuple(dict.fromkeys(earlier.values + later.values))
                 errors = tuple(dict.fromkeys(earlier.stderr_values + later.stderr_values))
+                digests = tuple(dict.fromkeys(earlier.digests + later.digests))
+                runs = earlier.runs + later.runs
                 measured[key] = replace(
-                    later, values=values, stderr_values=errors, runs=earlier.runs + later.runs
+                    later, values=values, stderr_values=errors, digests=digests, runs=runs
                 )
             self.discard([job])
             if self._cache:

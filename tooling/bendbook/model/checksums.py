@@ -40,8 +40,11 @@ def value_of(stdout: bytes) -> Value:
     text = printable(data)
     if len(text) <= MAX_PLAIN_CHARS and "\n" not in text and text.encode() == data:
         return Value(text)
-    digest = "sha256:" + hashlib.sha256(data).hexdigest()[:12]
-    return Value(digest, text if len(data) <= MAX_KEPT_BYTES else None)
+    return Value(digest_of(data), text if len(data) <= MAX_KEPT_BYTES else None)
+
+
+def digest_of(data: bytes) -> str:
+    return "sha256:" + hashlib.sha256(data).hexdigest()[:12]
 
 
 def checked_part(stdout: bytes, pattern: str | None, metrics: Iterable[str]) -> bytes | None:

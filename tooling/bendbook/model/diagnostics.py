@@ -1,7 +1,9 @@
-"""Telling a compiler's own words from the source that it echoes."""
+"""Reading what a compiler says: its own words apart from the source that it echoes, and its lines."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+from bendbook.model.problems import Place
 
 _GUTTER = re.compile(r"\s*(?:>?\s*\d+\s*>?\s*[|│:]|[|│>]|\d+\s)")
 
@@ -26,3 +28,28 @@ def _is_echo(line: str, source_lines: set[str]) -> bool:
 
 def _squeezed(line: str) -> str:
     return "".join(line.split())
+
+
+def in_chapter(diagnostic: str, name: str, lines: Sequence[str], first: Place) -> tuple[str, Place | None]:
+    """What is said of a program that a chapter holds from `first` on, with the chapter's line numbers.
+
+    The place is the first that it names.
+    """
+    named: list[Place] = []
+
+    def position(match: re.Match[str]) -> str:
+        named.append(Place(first.file, first.line - 1 + max(1, min(int(match[2]), len(lines)))))
+        return f"{first.file}{match[1]}{named[-1].line}"
+
+    def gutter(match: re.Match[str]) -> str:
+        number = int(match[2])
+        if not 0 < number <= len(lines) or not _squeezed(lines[number - 1]).startswith(_squeezed(match[4])):
+            return match[0]
+        if ">" in match[3]:
+            marked.append(Place(first.file, first.line - 1 + number))
+        return f"{first.line - 1 + number:>{len(match[1]) + len(match[2])}}{match[3]}{match[4]}"
+
+    marked: list[Place] = []
+    text = re.sub(rf'(?<![\w./-])(?:\./)?{re.escape(name)}(:|", line )([0-9]{{1,9}})', position, diagnostic)
+    text = re.sub(r"^( *)([0-9]{1,9})( ?>? ?\|)(.*)$", gutter, text, flags=re.M)
+    return text, next(iter(named + marked), None)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -14,6 +14,7 @@ Scalar = int | float | str
 # A point of a sweep: `{"block": 32}`, or just `32` where one variable is swept.
 At = dict[str, Scalar] | Scalar | None
 Names = Annotated[tuple[str, ...], Meta(min_length=1)]
+Style = Literal["mdbook", "rustdoc", "snippets"]
 Bound = Annotated[float, Meta(gt=0)] | None
 
 
@@ -24,6 +25,11 @@ class Directive(Struct, frozen=True):
         """The examples that it speaks of, as the author wrote them."""
         return ()
 
+    @property
+    def elsewhere(self) -> str | None:
+        """The kept measurements that it shows, in place of this build's."""
+        return getattr(self, "machine", None)
+
 
 class Quote(Directive, frozen=True):
     positional = ("source", "lines")
@@ -33,6 +39,21 @@ class Quote(Directive, frozen=True):
     symbol: str | None = None
     anchor: str | None = None
     highlight: str | int | None = None
+
+
+class Define(Quote, frozen=True):
+    """`example(name, …)` above a fence: a quote of the program that the fence holds. `source` is its name."""
+
+    keys: dict[str, Any] = {}
+
+
+class Included(Quote, frozen=True):
+    """An include line. It selects as the tool whose line it is does."""
+
+    style: Style = "mdbook"
+    from_end: str | None = None  # a selection of Snippets' with negative numbers, in place of `lines`
+    indent: str = ""  # for each line after the first
+    selects: bool = False  # it has a colon, so Snippets may dedent it, even if it takes all the lines
 
 
 class OfOne(Directive, frozen=True):
@@ -46,6 +67,16 @@ class OfOne(Directive, frozen=True):
 
 class Output(OfOne, frozen=True):
     lane: str | None = None
+    at: At = None
+    lines: str | int | None = None
+    machine: str | None = None
+
+
+class Image(OfOne, frozen=True):
+    positional = ("example", "file")
+
+    file: str | None = None  # None for what it prints
+    alt: str | None = None
     at: At = None
 
 
@@ -154,8 +185,12 @@ class Machines(Directive, frozen=True):
     pass
 
 
-_RECORDS = (Quote, Output, Checksum, Checks, Availability, Timings, Chart, Time, Speedup, Examples, Machines)
+_RECORDS = (
+    *(Quote, Output, Image, Checksum, Checks, Availability),
+    *(Timings, Chart, Time, Speedup, Examples, Machines),
+)
 DIRECTIVES: dict[str, type[Directive]] = {record.__name__.lower(): record for record in _RECORDS}
+TIES: dict[str, type[Directive]] = {"example": Define, "output": Output, "quote": Quote}  # in comments
 INLINE = (Checksum, Availability, Time)
 
 # The start of a directive or of an include line, as it would stand in a page if nothing had read it.
@@ -174,18 +209,28 @@ class Numbers(Struct, frozen=True):
     spelling: Spelling
 
 
+class Pasted(Struct, frozen=True):
+    """The fence below a comment that ties it to the book."""
+
+    lines: tuple[str, ...]  # less the fence's own indentation
+    first_line: int  # the chapter's line that holds the first of them
+    language: str
+
+
 class Use(Struct, frozen=True, eq=False):
     """One directive at one place."""
 
     directive: Directive
     place: Place
     numbers: tuple[Numbers, ...] = ()
+    pasted: Pasted | None = None
 
 
 class Span(Struct, frozen=True, eq=False):
     """A stretch of a chapter to be replaced by text and the results of directives.
 
-    A fence that holds include lines is one span, with the fence's info string as `fence`.
+    A fence that holds include lines is one span, with the fence's info string as `fence`, and its own text,
+    line ends included, between the includes. So is a fence with the comment that ties it.
     A span that could not be read has no parts, and a problem at its place.
     """
 
@@ -195,6 +240,25 @@ class Span(Struct, frozen=True, eq=False):
     parts: tuple[str | Use, ...] = ()
     fence: str | None = None
     setting: Setting = Setting.PROSE
+    stays: bool = False  # an include that is checked here, and that mdBook then expands
+
+    @property
+    def is_text(self) -> bool:
+        return self.fence is None and all(isinstance(part, str) for part in self.parts)
+
+
+def language_in(info: str) -> str:
+    """What a fence's info string calls its language."""
+    match = re.match(r"\{?\s*\.?([\w+#-]*)(?![\w=])", info)
+    return match[1] if match else ""
+
+
+def without_hidden_mark(line: str) -> str | None:
+    """A line of a Rust fence as mdBook shows it, or None if it starts with the `# ` that hides it."""
+    text = line.lstrip()
+    if text == "#" or text.startswith("# "):
+        return None
+    return line.replace("#", "", 1) if text.startswith("##") else line
 
 
 class Chapter(Struct, frozen=True, eq=False):

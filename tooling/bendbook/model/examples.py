@@ -1,6 +1,6 @@
 """An example: a table of the manifest, and the programs that it comes to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -14,9 +14,11 @@ from bendbook.model.metrics import Metric
 from bendbook.model.settings import Mebibytes, Seconds, Words
 
 MANIFEST = "examples.toml"
+RUN_KEYS = ("expect", "expect_file", "stderr", "exit", "outputs")  # those that say what a run must do
 
 Point = dict[str, Scalar]
 Filled = Annotated[str, Meta(pattern=r"\S")]
+Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{12}$")]
 Threads = Annotated[int, Meta(ge=1, le=9999)] | Literal["all"]
 
 
@@ -24,11 +26,14 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """`docs/manifest.md` describes each key."""
 
     source: str
+    extends: str | None = None
+    toolchain: Filled | None = None
     expect: str | int | dict[str, str | int] | None = None
+    expect_file: Filled | None = None
     threads: Annotated[tuple[Threads, ...], Meta(min_length=1)] | None = None
     lanes: Words | None = None
     floor: str | None = None
-    replace: dict[str, str] = {}
+    replace: dict[str, str | dict[str, str]] = {}
     sweep: dict[str, Annotated[tuple[Scalar, ...], Meta(min_length=1)]] = {}
     args: tuple[Scalar, ...] = ()
     flags: tuple[str, ...] = ()
@@ -39,7 +44,9 @@ class Table(Struct, frozen=True, omit_defaults=True):
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None
     metrics: dict[str, Filled | Metric] = {}
     stderr: Filled | None = None
-    fails: Filled | None = None
+    exit: Annotated[int, Meta(ge=0, le=255)] = 0
+    outputs: tuple[Filled, ...] | dict[str, Digest] = ()
+    fails: Filled | Annotated[tuple[Filled, ...], Meta(min_length=1)] | None = None
     needs: Literal["upstream"] | None = None
     skip: Filled | None = None
     timeout: Seconds | None = None
@@ -49,6 +56,15 @@ class Table(Struct, frozen=True, omit_defaults=True):
     @property
     def own_metrics(self) -> dict[str, Metric]:
         return {name: Metric(m) if isinstance(m, str) else m for name, m in self.metrics.items()}
+
+    def given(self, keys: Iterable[str]) -> list[str]:
+        blank = Table("")
+        return [key for key in keys if getattr(self, key) != getattr(blank, key)]
+
+    @property
+    def refusals(self) -> tuple[str, ...]:
+        """All that the compiler must say."""
+        return (self.fails,) if isinstance(self.fails, str) else self.fails or ()
 
 
 def point_label(point: Mapping[str, Scalar]) -> str:
@@ -85,10 +101,17 @@ class Example(Struct, frozen=True, eq=False):
     cases: tuple[Case, ...]
     lanes: tuple[Lane, ...]
     threaded: bool
+    altered: frozenset[str] = frozenset()  # the files in which `replace` changes something
 
     @property
     def runnable(self) -> bool:
         return self.lanes != (lanes.CHECK,)
+
+    @property
+    def parts(self) -> set[str]:
+        """The files that it uses beside its source. One that is only there, and left empty, is not used."""
+        programs = [case.program for case in self.cases]
+        return {name for p in programs for name, data in (p.inputs | p.files).items() if data} - {self.source}
 
     def can_use(self, lane: Lane) -> bool:
         """Whether a page may ask for `lane`: thread counts need no entry in the table."""

@@ -19,9 +19,10 @@ def digest(*values: Any) -> str:
 class Tool(Struct, frozen=True):
     """A toolchain as the book asks for it; each machine finds its own compiler."""
 
-    language: str  # bend, c, opencl, cuda, or the name of an author's recipe
-    bend: str = "auto"
+    language: str  # a toolchain's name
+    compiler: str = ""  # a command or a path, where the book chooses one
     recipe: Recipe | None = None
+    optional: bool = False  # where its compiler is missing, that is no fault of the book's
 
 
 class Program(Struct, frozen=True, dict=True):
@@ -33,8 +34,9 @@ class Program(Struct, frozen=True, dict=True):
     inputs: dict[str, bytes] = {}
     flags: tuple[str, ...] = ()
     runnable: bool = True
-    fails: str | None = None
+    fails: tuple[str, ...] = ()
     needs_upstream: bool = False
+    chosen: str = ""  # the name that its table gives as `toolchain`
 
     @cached_property
     def key(self) -> str:
@@ -56,6 +58,9 @@ class Run(Struct, frozen=True):
     metrics: dict[str, Metric] = {}
     stderr: str | None = None  # must be in every run's
     rts: tuple[str, ...] = ()
+    exit: int = 0
+    outputs: tuple[str, ...] = ()  # files that it must write
+    prints_picture: bool = False
 
 
 class Job(Struct, frozen=True, eq=False, dict=True):
@@ -89,9 +94,11 @@ class Job(Struct, frozen=True, eq=False, dict=True):
         recipe = program.tool.recipe
         commands = [recipe.build, recipe.run] if recipe else []
         metrics = {name: m.pattern if m.unit == "s" else m for name, m in run.metrics.items()}
-        settings = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
+        settings: list[object] = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
         if run.rts:
             settings.append(run.rts)
+        later = {"exit": run.exit, "outputs": run.outputs, "fails": program.fails, "chosen": program.chosen}
+        settings += [(key, value) for key, value in later.items() if value]
         files = {name: _with_line_feeds(data) for name, data in program.files.items()}
         return digest(program.source, files, inputs, settings)[:32]
 

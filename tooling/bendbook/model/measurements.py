@@ -7,6 +7,9 @@ from msgspec import Struct
 from bendbook.model.checksums import Value
 from bendbook.model.problems import count
 
+Digests = tuple[tuple[str, str], ...]  # the name and the digest of each file that a run wrote, by name
+STDOUT = ""  # among the written files: all that was printed, where that is a picture
+
 
 class Machine(Struct, frozen=True):
     processor: str
@@ -29,6 +32,8 @@ class Sample(Struct, frozen=True):
     stdout: str = ""
     stderr: str = ""
     stderr_value: Value = Value("")
+    digests: Digests = ()
+    written: dict[str, bytes] = {}
     device: str = ""
     launches: int | None = None
     spoiled: bool = False  # it spent its time compiling the GPU program
@@ -76,6 +81,8 @@ class Measurement(Struct, frozen=True):
     stdout: str = ""
     stderr: str = ""  # of the runs; for what did not run, the compiler's
     stderr_values: tuple[Value, ...] = ()  # each distinct one, less the metrics in it
+    digests: tuple[Digests, ...] = ()  # each distinct set that a run gave, where the job has `outputs`
+    written: dict[str, bytes] = {}  # by the first run
     launches: int | None = None
     times: Times = Times()
     floor: str = ""  # the fingerprint of the job behind `times.entry`

@@ -51,3 +51,35 @@ def fits(ranges: Ranges, length: int) -> bool:
 
 def spell(ranges: Ranges) -> str:
     return ",".join(map(str, ranges))
+
+
+class FromEnd(Struct, frozen=True):
+    """Snippets' ranges with negative numbers, in a file whose last line has the number `-last`."""
+
+    typed: str  # such as `-4:-2,3:`
+    length: int
+    last: int
+
+    def resolved(self) -> Ranges:
+        return parse_ranges(",".join(self._resolved(part) for part in self.typed.split(",")))
+
+    def spell(self, ranges: Ranges) -> str:
+        """With a colon before it, which no other spelling has."""
+        parts = []
+        for typed, part in zip(self.typed.split(","), ranges, strict=True):
+            first, _, last = typed.partition(":")
+            start = self._counted(part.first, first) if first or part.first > 1 else ""
+            end = self._counted(part.last, last) if part.last else last
+            parts.append(f"{start}:{end}" if ":" in typed else start)
+        return ":" + ",".join(parts)
+
+    def _counted(self, number: int, like: str) -> str:
+        return str(number - self.length - self.last if like.startswith("-") else number)
+
+    def _resolved(self, part: str) -> str:
+        first, _, last = part.partition(":")
+        start, end = (int(typed or 0) for typed in (first, last))
+        start, end = (n + self.length + self.last if n < 0 else n for n in (start, end))
+        if start < (1 if first.startswith("-") else 0) or (last and end < 1):
+            raise BookError(f"`:{self.typed}` goes past the start of the file, which has {self.length} lines")
+        return f"{start or 1}-{'' if not last or last == '-1' else end}"

@@ -1,6 +1,7 @@
 """A book's options, and where its files are."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -22,17 +23,19 @@ Words = Annotated[tuple[str, ...], Meta(min_length=1)]
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True):
-    """An author's own toolchain: argument lists with `{source}`, `{binary}` and `{threads}`."""
+    """An author's own toolchain: argument lists, or else a built-in `language` with another `compiler`."""
 
-    suffixes: Words
-    run: Words
+    suffixes: tuple[str, ...] = ()
+    run: tuple[str, ...] = ()
     build: tuple[str, ...] = ()
     version: tuple[str, ...] = ()
     optional: bool = False
+    language: Literal["bend", "c", "cpp", "python", "rust"] | None = None
+    compiler: str = ""
 
 
 class Options(Struct, frozen=True):
-    """The plugin's block in `mkdocs.yml`; `docs/configuration.md` describes each key."""
+    """bendbook's part of `mkdocs.yml` or `book.toml`; `docs/configuration.md` describes each key."""
 
     code_dir: str = "code"
     book_dir: str = "book"
@@ -43,6 +46,7 @@ class Options(Struct, frozen=True):
     max_output: Mebibytes = 8
     env: tuple[str, ...] = ()
     includes: tuple[Literal["mdbook", "snippets"], ...] = ()
+    languages: tuple[str, ...] = ()
     toolchains: dict[str, Recipe] = {}
 
     @property
@@ -67,8 +71,14 @@ def parse_options(values: Mapping[str, Any]) -> Options:
 def _check_recipe(name: str, recipe: object) -> None:
     if name in ("bend", "c", "opencl", "cuda"):
         raise FieldError(name, f"`{name}` is a built-in toolchain; give yours another name")
-    if isinstance(recipe, dict):
-        convert(recipe, Recipe, f"key of toolchain `{name}`:")
+    if not isinstance(recipe, dict):
+        return
+    convert(recipe, Recipe, f"key of toolchain `{name}`:")
+    given = {key for key, value in recipe.items() if value} - {"optional"}
+    if given & {"language", "compiler"} and given != {"language", "compiler"}:
+        raise FieldError(name, f"toolchain `{name}`: `language` and `compiler` go together, without commands")
+    if not given & {"run", "language"}:
+        raise FieldError(name, f"toolchain `{name}` needs `run`, or else `language` and `compiler`")
 
 
 class Dialect(Struct, frozen=True):
@@ -77,6 +87,9 @@ class Dialect(Struct, frozen=True):
     extensions: tuple[str, ...] = ("tables", *NEEDED_EXTENSIONS)
     configs: Mapping[str, Mapping[str, Any]] = {}
     body_of: Callable[[str], str] = str  # a chapter less its front matter
+    is_mdbook: bool = False
+    foreign: frozenset[str] | None = None  # where another tool reads braces too: the names that it defines
+    texts: Mapping[Path, str] = {}  # chapters as the host hands them over, in place of their files
 
 
 class Settings(Struct, frozen=True):
@@ -111,13 +124,19 @@ class Settings(Struct, frozen=True):
         """How messages spell a path."""
         return os.path.relpath(path, self.root)
 
+    def command(self, typed: str) -> str:
+        """A relative path to a compiler starts at the book's root."""
+        return str(self.root / typed) if "/" in typed and not typed.startswith("~") else typed
+
     def place_of_option(self, key: str) -> Place:
         return place_of_key(self.config_name, self.config_text, key)
 
 
 def place_of_key(config_name: str, config_text: str, key: str) -> Place:
-    """The line of `mkdocs.yml` that holds one of the plugin's keys, or else the plugin's own line."""
+    """The line of the configuration that holds one of bendbook's keys, or else bendbook's own line."""
     lines = config_text.split("\n")
-    start = next((i for i, line in enumerate(lines) if line.lstrip(" -").startswith("bendbook")), 0)
-    found = next((i for i in range(start, len(lines)) if f"{key}:" in lines[i]), start)
+    own = re.compile(r"[ -]*(?:\[preprocessor\.)?bendbook")
+    start = next((i for i, line in enumerate(lines) if own.match(line)), 0)
+    holds = re.compile(rf"{re.escape(key).replace('_', '[_-]')}(?::|\s*=|\])")
+    found = next((i for i in range(start, len(lines)) if holds.search(lines[i])), start)
     return Place(config_name, found + 1)

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from bendbook.model.book import Argument
 from bendbook.model.checksums import Value
+from bendbook.model.measurements import Digests
 from bendbook.model.problems import Problem
 from bendbook.model.results import Result
 
@@ -51,6 +52,7 @@ class Lock(Struct, frozen=True):
     values: dict[str, Value] = {}  # by the name of a case
     pins: tuple[Pin, ...] = ()
     stderr: dict[str, Value] = {}  # of the cases whose stderr a page shows
+    outputs: dict[str, Digests] = {}  # of the cases that write files
 
 
 class Stored(Struct, frozen=True):

@@ -7,7 +7,7 @@ from bendbook.model.problems import BookError, Place
 
 MAX_DETAIL_LINES = 40
 
-_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z0-9])")
+TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z0-9])")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -36,7 +36,7 @@ def split_lines(text: str) -> list[str]:
 
 def printable(data: bytes) -> str:
     """Output for people: no colour codes, and `\\xNN` for what is not UTF-8 text."""
-    text = _TERMINAL_CODE.sub("", data.decode(errors="backslashreplace")).replace("\r\n", "\n")
+    text = TERMINAL_CODE.sub("", data.decode(errors="backslashreplace")).replace("\r\n", "\n")
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 

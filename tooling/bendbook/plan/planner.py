@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from msgspec.structs import replace
+
 from bendbook.model import lanes
 from bendbook.model.book import Book, Plan
 from bendbook.model.comparisons import Comparison, Term
+from bendbook.model.directives import Image
 from bendbook.model.examples import Example, is_at
 from bendbook.model.jobs import Job, Limits
 from bendbook.model.lanes import Lane
@@ -65,6 +68,12 @@ class _Jobs:
         self._book = book
         self._named: dict[str, set[Lane]] = defaultdict(set)
         self._made: dict[str, list[Job]] = {}
+        self._drawn = {
+            name
+            for use, names in book.users.items()
+            if isinstance(use.directive, Image) and use.directive.file is None
+            for name in names
+        }
         timed: dict[str, set[Lane]] = defaultdict(set)
         for selection in selections:
             name = selection.example.name
@@ -98,7 +107,7 @@ class _Jobs:
                 case.name,
                 lane,
                 case.program,
-                case.run,
+                replace(case.run, prints_picture=True) if example.name in self._drawn else case.run,
                 limits,
                 env=options.env,
                 runs=table.runs,

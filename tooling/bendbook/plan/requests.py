@@ -33,7 +33,7 @@ Wish = tuple[str, tuple[str, ...] | None, Timed | None]  # an example and its la
 
 def request_of(directive: Directive, book: Book) -> Request:
     """Raises where this build is asked for what an example does not have."""
-    local = not isinstance(directive, Timed) or directive.machine is None
+    local = directive.elsewhere is None
     selections = []
     for typed, typed_lanes, view in _wishes(directive):
         named = None if typed_lanes is None else tuple(map(Lane.parse, typed_lanes))

@@ -47,13 +47,13 @@ def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:
     text = f"verified on {listed(result.lane for result in passed)} with {tools}"
     if absent := listed(result.lane for result in results if not result.passed):
         text += f"; not run on {absent}"
-    return "verified", text + ("; run with some text replaced" if example.table.replace else "")
+    return "verified", text + ("; run with some text replaced" if example.altered else "")
 
 
 def provenance(results: Sequence[Result], verb: str = "Measured") -> str:
     """One sentence that names the compilers and the machine behind some results."""
     origin, found = results[0].origin, marks(results, draft=True)
-    ran = [result.measurement for result in results if result.times.seconds or result.value]
+    ran = [r.measurement for r in results if r.times.seconds or r.value or r.status is Status.RECORDED]
     tools = listed(measurement.toolchain for measurement in ran if measurement.toolchain)
     where = f"on {origin.machine}" + (f" with {tools}" if tools else "")
     if origin.citation:

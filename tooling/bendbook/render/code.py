@@ -1,18 +1,19 @@
-"""Quotes and outputs, ready for a template."""
+"""Quotes, ready for a template."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bendbook.model.book import Excerpt
-from bendbook.model.directives import Output, Quote, Use
-from bendbook.model.results import Mark
+from bendbook.model.directives import Included, Quote, Use, language_in, without_hidden_mark
 from bendbook.render import badges, downloads
 from bendbook.render.badges import Badge
-from bendbook.render.highlight import highlighted, highlighted_line, language_of
+from bendbook.render.highlight import highlighted, highlighted_text, language_of
 from bendbook.verify.findings import State
-from bendbook.verify.stderr import stderr_name
 from bendbook.verify.verdict import Verdict
 
 
@@ -48,16 +49,6 @@ class CodeView(Struct, frozen=True):
         return len(str(max((line.number or 0 for line in self.lines), default=0)))
 
 
-class OutputView(Struct, frozen=True):
-    title: str
-    text: str
-    stderr: str
-    marks: tuple[str, ...]
-    state: badges.State
-    note: str
-    stderr_checked: bool = True
-
-
 # Only a preview shows these. The program may be verified, but these lines are not known to be the right ones.
 _QUOTE_BADGES = {
     State.NEW: Badge("pending", "these lines are not accepted yet"),
@@ -81,7 +72,7 @@ class Code:
         self._misquoted = {problem.place for problem in verdict.misquotes}
         self._used_by: dict[str, list[str]] = defaultdict(list)
         for example in self._book.examples.values():
-            for name in example.cases[0].program.files | example.cases[0].program.inputs:
+            for name in (example.source, *example.parts):
                 self._used_by[name].append(example.name)
 
     def badge(self, name: str, *, named: bool) -> Badge:
@@ -101,11 +92,17 @@ class Code:
         html = highlighted(
             texts, self._language(excerpt.source), source.syntax.revision, self._book.settings.cache_dir
         )
-        return [
+        lines = [
             Line(n, texts[n - 1], Markup(html[n - 1]), n in excerpt.highlight, index > 0 and n == group[0])
             for index, group in enumerate(excerpt.groups)
             for n in group
         ]
+        if not excerpt.texts:
+            return lines
+        # Dedented or unescaped, these lines are no longer the file's, so they are highlighted alone.
+        own = [text for group in self._book.lines_of(excerpt) for text in group]
+        html = highlighted_text("\n".join(own), self._language(excerpt.source))
+        return [replace(line, text=t, html=Markup(h)) for line, t, h in zip(lines, own, html, strict=True)]
 
     def _language(self, source: str) -> str:
         return self._book.sources[source].syntax.lexer or language_of(source)
@@ -133,9 +130,11 @@ class Code:
             return (self._unsound[use],)
         if use.place in self._misquoted:
             return (Badge("failed", "its `#|` lines are wrong"),)
+        if use in self._verdict.mismatches:
+            return (Badge("failed", "the fence in the chapter differs from these lines"),)
         own, examples = self._book.users[use], self._book.examples
         names = [use.directive.source] if use.directive.source in own else own or self._used_by[source]
-        names = [name for name in names if name not in examples or not examples[name].table.replace] or names
+        names = [name for name in names if name not in examples or not examples[name].altered] or names
         found = tuple(self.badge(name, named=len(names) > 1 or not own) for name in names)
         return found or (Badge("unverified", "quoted, not run"),)
 
@@ -145,39 +144,60 @@ class Code:
             self._language(excerpt.source), self.lines(excerpt), [self.caption(use)], gap=self._gap([use])
         )
 
-    def fence(self, parts: tuple[str | Use, ...], language: str, title: str, marked: set[int]) -> CodeView:
+    def fence(self, parts: tuple[str | Use, ...], info: str) -> CodeView:
         """A fence with include lines: its own lines and the included ones, as one block."""
-        lines: list[Line] = []
+        language = language_in(info) or "text"
         uses = [part for part in parts if isinstance(part, Use) and part in self._book.excerpts]
+        lines = [Line(None, "", Markup())]
         for part in parts:
-            if isinstance(part, str):
-                lines.append(Line(None, part, Markup(highlighted_line(part, language))))
-            elif part in uses:
-                lines += self.lines(self._book.excerpts[part])
-        lines = [Line(x.number, x.text, x.html, i in marked, x.after_gap) for i, x in enumerate(lines, 1)]
+            first, *others = (
+                self._own_lines(part, language) if isinstance(part, str) else self._included(part)
+            )
+            last = lines[-1]
+            lines[-1:] = [
+                Line(first.number or last.number, last.text + first.text, last.html + first.html),
+                *others,
+            ]
+        while len(lines) > 1 and lines[-1].number is None and not lines[-1].text.strip():
+            lines.pop()
+        if language == "rust" and "mdbook" in self._book.settings.options.includes:
+            lines = list(_as_mdbook_shows(lines))
+        title, marked = _title_and_marks(info)
+        lines = [replace(line, marked=index in marked) for index, line in enumerate(lines, 1)]
         return CodeView(language, lines, [self.caption(use) for use in uses], title, self._gap(uses))
 
-    def output(self, directive: Output) -> OutputView:
-        results = self._verdict.ledger.at_one_point(directive.example, None, directive.at, directive.lane)
-        example = self._book.examples[results[0].example]
-        state, note = badges.describe(example, results)
-        result = next((result for result in results if result.value or result.passed), results[0])
-        if example.runnable:
-            title, text, stderr = (
-                f"Output of {result.case}",
-                result.measurement.stdout,
-                result.measurement.stderr,
-            )
-        else:
-            title, text, stderr = f"What the compiler says of {result.case}", result.measurement.stderr, ""
-        if not text and (result.value or result.passed):
-            text = "(nothing)"
-        shown = self._verdict.stderr.get(stderr_name(result.case, directive.lane))
-        checked = shown is not None and shown.checked
-        if shown and shown.problem:
-            state, note = "failed", "its stderr has changed"
-        elif state == "verified" and example.runnable and example.table.checksum:
-            note += "; only a part of this output is checked"
-        return OutputView(
-            title, text, stderr, ("old",) if Mark.OLD in result.marks else (), state, note, checked
-        )
+    def tied(self, use: Use, info: str) -> CodeView:
+        view, (title, marked) = self.quote(use), _title_and_marks(info)
+        lines = [replace(line, marked=line.marked or n in marked) for n, line in enumerate(view.lines, 1)]
+        return replace(view, lines=lines, title=title)
+
+    def _own_lines(self, text: str, language: str) -> list[Line]:
+        texts = text.split("\n")
+        html = highlighted_text(text, language) if text.strip() else texts
+        return [Line(None, line, Markup(markup)) for line, markup in zip(texts, html, strict=True)]
+
+    def _included(self, use: Use) -> list[Line]:
+        blank = Line(None, "", Markup())
+        if (excerpt := self._book.excerpts.get(use)) is None:
+            return [blank]
+        lines = self.lines(excerpt)
+        for position in reversed(excerpt.blanks):
+            lines.insert(position, blank)
+        first, *others = lines
+        indent = use.directive.indent if isinstance(use.directive, Included) else ""
+        return [first, *(replace(line, text=indent + line.text, html=indent + line.html) for line in others)]
+
+
+def _title_and_marks(info: str) -> tuple[str, set[int]]:
+    title, marked = (re.search(rf"""{key}=(["'])(.*?)\1""", info) for key in ("title", "hl_lines"))
+    ranges = re.findall(r"(\d{1,5})(?:-(\d{1,5}))?", marked[2] if marked else "")
+    numbers = {n for first, last in ranges for n in range(int(first), int(last or first) + 1)}
+    return title[2] if title else "", numbers
+
+
+def _as_mdbook_shows(lines: list[Line]) -> Iterator[Line]:
+    for line in lines:
+        if (shown := without_hidden_mark(line.text)) == line.text:
+            yield line
+        elif shown is not None:
+            yield replace(line, text=shown, html=Markup(highlighted_text(shown, "rust")[0]))

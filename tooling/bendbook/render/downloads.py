@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import posixpath
 import re
 import shlex
 import zipfile
@@ -10,6 +11,8 @@ from typing import Any
 import msgspec
 
 from bendbook.model.examples import MANIFEST, Case, Example, Table
+from bendbook.model.jobs import Program
+from bendbook.model.settings import Options
 from bendbook.verify.verdict import Verdict
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
@@ -69,6 +72,9 @@ def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
         flags=program.flags,
         inputs=tuple(program.inputs),
         timeout=own.timeout or verdict.book.settings.options.timeout,
+        extends=None,
+        expect_file=None,
+        outputs=dict(judged.outputs) or own.outputs,
         replace={},
         sweep={},
         floor=None,
@@ -78,14 +84,26 @@ def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
         SCRIPT: "\n".join(["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', *commands, ""]).encode(),
         MANIFEST: _toml({example.name: table}),
     }
-    if recipe := program.tool.recipe:
-        files[OPTIONS] = _toml({"toolchains": {program.tool.language: recipe}})
+    if options := _options(program, verdict.book.settings.options):
+        files[OPTIONS] = _toml(options)
     return files | program.inputs | program.files
+
+
+def _options(program: Program, options: Options) -> dict[str, Any]:
+    name = program.chosen or program.tool.language
+    recipe = program.tool.recipe or options.toolchains.get(program.chosen)
+    if recipe:  # where a compiler lies on the author's machine is no business of the reader's
+        return {
+            "toolchains": {
+                name: msgspec.structs.replace(recipe, compiler=posixpath.basename(recipe.compiler))
+            }
+        }
+    return {"languages": [name]} if name in options.languages else {}
 
 
 def _readme(case: Case, table: Table, commands: list[str]) -> str:
     if table.fails:
-        outcome = f"The compiler must reject it, saying: {table.fails}"
+        outcome = f"The compiler must reject it, saying: {'; '.join(table.refusals)}"
     elif table.expect is None:
         outcome = "The book has no checksum for it."
     else:
@@ -94,6 +112,10 @@ def _readme(case: Case, table: Table, commands: list[str]) -> str:
             outcome += "\n(the start of the SHA-256 of its output, less trailing white space)"
         if table.checksum or table.metrics or table.tolerance:
             outcome += f"\n{MANIFEST} says which part of the output counts, and how closely."
+    if table.exit:
+        outcome += f"\nIt must exit with status {table.exit}."
+    if isinstance(table.outputs, dict):
+        outcome += "".join(f"\nIt must write {name} ({digest})." for name, digest in table.outputs.items())
     lines = "\n".join(f"    {command}" for command in commands)
     return (
         f"{case.name}\n\nIn this folder, run these commands, or `sh {SCRIPT}`:\n\n{lines}\n\n{outcome}\n\n"

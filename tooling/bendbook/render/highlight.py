@@ -30,8 +30,9 @@ def highlighted(lines: tuple[str, ...], language: str, revision: float, cache_di
     return found
 
 
-def highlighted_line(line: str, language: str) -> str:
-    return _highlight(line, _lexer(language))[0]
+def highlighted_text(text: str, language: str) -> tuple[str, ...]:
+    """For a few lines that are in no file."""
+    return _highlight(text, _lexer(language))
 
 
 @lru_cache(maxsize=64)

@@ -7,9 +7,10 @@ from bendbook.model.directives import Chapter
 from bendbook.model.jobs import digest
 from bendbook.render import downloads
 from bendbook.render.cells import Cell
-from bendbook.render.code import CodeView, OutputView
+from bendbook.render.code import CodeView
 from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
+from bendbook.render.outputs import ImageView, OutputView, pictures
 from bendbook.render.report import REPORT, report
 from bendbook.render.tables import TableView
 from bendbook.render.templates import Templates
@@ -44,7 +45,7 @@ class Plain:
     def __init__(self, verdict: Verdict) -> None:
         self._views = Views(verdict)
         self._templates = Templates(verdict.book.settings)
-        self.files = {REPORT: report(verdict)}
+        self.files = {REPORT: report(verdict), **pictures(verdict)}
         for name, example in verdict.book.examples.items():
             self.files[downloads.uri_of(name)] = downloads.archive(example, verdict)
 
@@ -57,7 +58,7 @@ class Plain:
                 if isinstance(view, str | InlineView):
                     done += view if isinstance(view, str) else escape(str(view))
                 elif view is not None:
-                    done = _with_block(done, self._block(view, root), text[span.end : span.end + 200])
+                    done = with_block(done, self._block(view, root), text[span.end : span.end + 200])
         return done + text[position:]
 
     def _block(self, view: View, root: str) -> str:
@@ -75,6 +76,9 @@ class Plain:
                     else []
                 )
                 return "\n\n".join(filter(None, parts))
+            case ImageView():
+                shown = f"![{escape(view.alt)}]({root}{view.picture.uri})\n\n" if view.picture else ""
+                return f"{shown}{escape(view.title)} ({escape(view.note)})"
             case TableView():
                 return self._timings(view)
             case ChartView():
@@ -127,7 +131,7 @@ class Plain:
         return "\n\n".join(parts)
 
 
-def _with_block(done: str, block: str, following: str) -> str:
+def with_block(done: str, block: str, following: str) -> str:
     """Add a block, set off by blank lines and indented to stay inside its list item, quote or admonition."""
     before, _, line = done.rpartition("\n")
     lead = re.match(r"[> \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?", line)

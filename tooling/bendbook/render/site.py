@@ -10,9 +10,10 @@ from bendbook.model.directives import Chapter, Use
 from bendbook.model.html import Setting
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.render import downloads
-from bendbook.render.code import CodeView, OutputView, listing_uri
+from bendbook.render.code import CodeView, listing_uri
 from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
+from bendbook.render.outputs import ImageView, OutputView, pictures
 from bendbook.render.page import Page, Piece
 from bendbook.render.report import REPORT, report
 from bendbook.render.tables import TableView
@@ -25,6 +26,7 @@ STYLESHEET = "bendbook/bendbook.css"
 _TEMPLATES = {
     CodeView: "quote.html",
     OutputView: "output.html",
+    ImageView: "image.html",
     TableView: "timings.html",
     ChartView: "chart.html",
     ExamplesView: "examples.html",
@@ -41,7 +43,7 @@ class Site:
     def __init__(self, verdict: Verdict) -> None:
         self.problems = list(verdict.problems)
         self._verdict = verdict
-        self._views = Views(verdict)
+        self.views = Views(verdict)
         self._templates = Templates(verdict.book.settings)
         self._chapters = {chapter.name for chapter in verdict.book.chapters}
         self._at: dict[Place, list[Problem]] = defaultdict(list)
@@ -54,22 +56,25 @@ class Site:
         edits, pieces = [], list[Piece]()
         shown: set[Problem] = set()
         for span in chapter.spans:
+            if span.is_text and span.parts:
+                edits.append((span, "".join(map(str, span.parts))))
+                continue
             places = dict.fromkeys(
                 [span.place, *(part.place for part in span.parts if isinstance(part, Use))]
             )
             problems = [problem for place in places for problem in self._at[place] if problem not in shown]
             shown.update(problems)
             replacement = ""
-            for view in self._views.of_span(span):
+            for view in self.views.of_span(span):
                 if isinstance(view, str):
                     replacement += view
                     continue
-                piece = self._piece(view, f"{token}root", problems)
+                piece = self.piece(view, f"{token}root", problems)
                 problems = []
                 if (
                     not piece.block and span.setting is Setting.HEADING
                 ):  # its text also goes into the contents
-                    replacement += _REWRITABLE.sub(lambda match: f"&#{ord(match[0])};", piece.text)
+                    replacement += inert(piece.text)
                     shown.difference_update(self._at[span.place])
                 else:
                     replacement += f"{token}{len(pieces)}z"
@@ -83,7 +88,7 @@ class Site:
         ]
         return Page(chapter, edits, token, pieces, boxes(homeless))
 
-    def _piece(self, view: View | None, root: str, problems: list[Problem]) -> Piece:
+    def piece(self, view: View | None, root: str, problems: list[Problem]) -> Piece:
         try:
             markup = (
                 "" if view is None else self._templates.render(_TEMPLATES[type(view)], view=view, root=root)
@@ -97,12 +102,12 @@ class Site:
     def files(self) -> dict[str, bytes]:
         """Everything that the site gets beside its pages."""
         book = self._verdict.book
-        found = {REPORT: report(self._verdict), **static_files()}
+        found = {REPORT: report(self._verdict), **static_files(), **pictures(self._verdict)}
         sources = {excerpt.source for excerpt in book.excerpts.values()}
         for source in sorted(sources | {example.source for example in book.examples.values()}):
             uri = listing_uri(source)
             try:
-                view = self._views.code.listing(source)
+                view = self.views.code.listing(source)
                 found[uri] = self._templates.render(
                     "listing.html", view=view, root="../" * uri.count("/")
                 ).encode()
@@ -111,6 +116,11 @@ class Site:
         for name, example in book.examples.items():
             found[downloads.uri_of(name)] = downloads.archive(example, self._verdict)
         return found
+
+
+def inert(text: str) -> str:
+    """As Markdown that shows this very text."""
+    return _REWRITABLE.sub(lambda match: f"&#{ord(match[0])};", text)
 
 
 def static_files() -> dict[str, bytes]:

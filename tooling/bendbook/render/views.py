@@ -1,19 +1,19 @@
 """What each part of a chapter shows, whatever the output format."""
 
-import re
-
 from msgspec import Struct
 
 from bendbook.model import directives
 from bendbook.model.directives import Span, Use
 from bendbook.model.problems import count
-from bendbook.render import badges, charts, inline, tables
+from bendbook.render import badges, charts, inline, outputs, tables
 from bendbook.render.badges import Badge
-from bendbook.render.code import Code, CodeView, OutputView, listing_uri
+from bendbook.render.code import Code, CodeView, listing_uri
 from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
+from bendbook.render.outputs import ImageView, OutputView
 from bendbook.render.tables import TableView
 from bendbook.verify.ledger import Compared, Reading
+from bendbook.verify.printed import Drawn, Printed
 from bendbook.verify.verdict import Verdict
 
 
@@ -41,7 +41,7 @@ class MachinesView(Struct, frozen=True):
     entries: list[MachineEntry]
 
 
-View = CodeView | OutputView | TableView | ChartView | ExamplesView | MachinesView | InlineView
+View = CodeView | OutputView | ImageView | TableView | ChartView | ExamplesView | MachinesView | InlineView
 
 
 class Views:
@@ -51,18 +51,16 @@ class Views:
 
     def of_span(self, span: Span) -> list[str | View | None]:
         """Text and views in order, with None for what a problem keeps from being shown."""
+        use = span.parts[0] if span.parts else None
+        if isinstance(use, Use) and use.pasted:
+            return [
+                self.code.tied(use, span.fence or "")
+                if use in self.verdict.book.excerpts
+                else self._of_use(use)
+            ]
         if span.fence is not None:
-            return [self._fence(span, span.fence)]
+            return [self.code.fence(span.parts, span.fence)]
         return [part if isinstance(part, str) else self._of_use(part) for part in span.parts] or [None]
-
-    def _fence(self, span: Span, info: str) -> CodeView:
-        language = re.match(r"\{?\s*\.?([\w+#-]*)(?![\w=])", info)
-        title, marked = (re.search(rf"""{key}=(["'])(.*?)\1""", info) for key in ("title", "hl_lines"))
-        ranges = re.findall(r"(\d{1,5})(?:-(\d{1,5}))?", marked[2] if marked else "")
-        numbers = {n for first, last in ranges for n in range(int(first), int(last or first) + 1)}
-        return self.code.fence(
-            span.parts, (language and language[1]) or "text", title[2] if title else "", numbers
-        )
 
     def _of_use(self, use: Use) -> View | None:
         verdict = self.verdict
@@ -72,8 +70,10 @@ class Views:
             return None
         answer = verdict.answers[use]
         match use.directive:
-            case directives.Output() as output:
-                return self.code.output(output)
+            case directives.Output() as output if isinstance(answer, Printed):
+                return outputs.output(use, output, answer, verdict)
+            case directives.Image() as image if isinstance(answer, Drawn):
+                return outputs.image(image, answer, verdict)
             case directives.Checksum() as checksum:
                 return inline.checksum(checksum, verdict)
             case directives.Availability() as availability:
@@ -90,7 +90,9 @@ class Views:
                 return charts.chart(chart, verdict)
             case directives.Examples():
                 return self._examples()
-        return self._machines()
+            case directives.Machines():
+                return self._machines()
+        return None
 
     def _examples(self) -> ExamplesView:
         entries = []

@@ -1,13 +1,14 @@
 """The folder of programs. Every file that a page or a job uses is read through here, once a build."""
 
+import glob
 import os
 import posixpath
 import unicodedata
 from pathlib import Path
 
-from bendbook.model.problems import BookError, suggest
+from bendbook.model.problems import BookError, Place, suggest
 from bendbook.model.settings import Settings
-from bendbook.model.text import decode, split_lines
+from bendbook.model.text import decode
 from bendbook.store.files import MAX_FILE_BYTES, read_bytes
 
 MAX_INPUT_BYTES = 64 * 2**20
@@ -19,19 +20,43 @@ class CodeDir:
         self._real_root = os.path.realpath(settings.code_dir)
         self._data: dict[str, bytes] = {}
         self._located: dict[str, str] = {}
+        self.fences: dict[str, Place] = {}  # the first line of each program that a chapter holds
+
+    def add_fence(self, source: str, text: str, place: Place) -> None:
+        """From now on it is as if the folder had this file."""
+        self._data[source], self.fences[source] = text.encode(), place
 
     def shown(self, source: str) -> str:
-        return self._settings.name_of(self.path(source))
+        return (
+            self.fences[source].file if source in self.fences else self._settings.name_of(self.path(source))
+        )
+
+    def place(self, source: str, line: int) -> Place:
+        return Place(
+            self.shown(source), line + (self.fences[source].line - 1 if source in self.fences else 0)
+        )
 
     def path(self, source: str) -> Path:
         return self._settings.code_dir / source
 
     def has(self, typed: str) -> bool:
-        return os.path.isfile(self.path(self.canonical(typed)))  # noqa: PTH113 (Path raises for a name that is too long)
+        source = self.canonical(typed)
+        return source in self.fences or os.path.isfile(self.path(source))  # noqa: PTH113 (Path raises for a name that is too long)
+
+    def matching(self, pattern: str) -> list[str]:
+        """The files that a pattern matches, and those in the folders that it matches. None is hidden."""
+        root, found = self._settings.code_dir, set()
+        for name in glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True):  # noqa: PTH207 (Path's finds hidden files)
+            found.update([name, *glob.glob(f"{glob.escape(name)}/**", root_dir=root, recursive=True)])  # noqa: PTH207
+        return sorted(
+            {self.canonical(name) for name in found if self.has(name) and "__pycache__" not in name}
+        )
 
     def canonical(self, typed: str) -> str:
         """One spelling for each path: forward slashes, no `.` or `..`, accents as the disk has them."""
         source = posixpath.normpath(typed.replace("\\", "/"))
+        if source.isascii():
+            return source
         forms = [source, unicodedata.normalize("NFC", source), unicodedata.normalize("NFD", source)]
         return next((form for form in forms if os.path.lexists(self.path(form))), source)
 
@@ -66,6 +91,3 @@ class CodeDir:
 
     def text(self, source: str) -> str:
         return decode(self.data(source), self.shown(source))
-
-    def lines(self, source: str) -> list[str]:
-        return split_lines(self.text(source))

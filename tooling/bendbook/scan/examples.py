@@ -1,112 +1,143 @@
 """From a table, or a bare path, to an example: its programs, lanes and expected values."""
 
-import posixpath
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 
+from msgspec.structs import replace
+
 from bendbook.model import lanes
-from bendbook.model.checksums import value_of
+from bendbook.model.checksums import Value, value_of
 from bendbook.model.directives import Scalar
-from bendbook.model.examples import Case, Example, Point, Table, case_name, point_label
-from bendbook.model.jobs import Program, Run
+from bendbook.model.examples import RUN_KEYS, Case, Example, Point, Table, case_name, point_label
+from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Kind, Lane
 from bendbook.model.problems import BookError, suggest
 from bendbook.model.schema import FieldError
 from bendbook.model.settings import Settings
-from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
+from bendbook.scan.code_dir import CodeDir
+from bendbook.scan.inputs import altered_texts, expected_in, inputs_of
 from bendbook.scan.programs import gather, split_expectation
-from bendbook.toolchains.base import Toolchain
-from bendbook.toolchains.registry import toolchain_for, toolchain_of
+from bendbook.toolchains.base import Entry, Files
+from bendbook.toolchains.registry import Toolchains, toolchain_of
 
 
-def make_example(name: str, table: Table, code: CodeDir, settings: Settings) -> Example:
+def make_example(
+    name: str, table: Table, code: CodeDir, settings: Settings, toolchains: Toolchains
+) -> Example:
+    return _Maker(name, table, code, settings, toolchains).example()
+
+
+@contextmanager
+def _blaming(key: str) -> Iterator[None]:
     try:
-        source = code.locate(table.source)
+        yield
     except BookError as error:
-        raise FieldError("source", error.message) from error
-    toolchain = toolchain_for(source, settings.options.toolchains)
-    if toolchain is None:
-        raise FieldError("source", f"no toolchain knows `{source}`; add one under `toolchains` in mkdocs.yml")
-    try:
-        toolchain.check_flags(table.flags)
-    except BookError as error:
-        raise FieldError("flags", error.message) from error
-    try:
-        toolchain.check_rts(tuple(map(str, table.rts)))
-    except BookError as error:
-        raise FieldError("rts", error.message) from error
-    points = [dict(zip(table.sweep, values, strict=True)) for values in product(*table.sweep.values())]
-    _check_expect(table, points)
-    inputs = _inputs(table, source, code)
-    cases = tuple(_case(name, table, point, source, toolchain, inputs, code, settings) for point in points)
-    program = cases[0].program
-    if not program.runnable and table.expect is not None:
-        raise FieldError("expect", f"`{source}` has no `main`, so it prints nothing to `expect`")
-    if not program.runnable and table.stderr:
-        raise FieldError("stderr", f"`{source}` has no `main`, so it prints nothing on `stderr`")
-    return Example(name, source, table, cases, _lanes(table, program), toolchain.threaded)
+        raise FieldError(key, error.message) from error
 
 
-def _case(
-    name: str,
-    table: Table,
-    point: Point,
-    source: str,
-    toolchain: Toolchain,
-    inputs: dict[str, bytes],
-    code: CodeDir,
-    settings: Settings,
-) -> Case:
-    def fill(template: Scalar) -> str:
-        return re.sub(r"\{([^{}]+)\}", lambda match: str(point.get(match[1], match[0])), str(template))
+class _Maker:
+    def __init__(
+        self, name: str, table: Table, code: CodeDir, settings: Settings, toolchains: Toolchains
+    ) -> None:
+        self.name, self.table, self.code, self.settings = name, table, code, settings
+        with _blaming("source"):
+            self.source = source = code.locate(table.source)
+        if table.toolchain:
+            with _blaming("toolchain"):
+                self.toolchain, self.choice = toolchains.named(table.toolchain, source)
+        elif found := toolchains.for_file(source):
+            self.toolchain, self.choice = found, None
+        else:
+            raise FieldError("source", f"no toolchain knows `{source}`; {toolchains.missing(source)}")
+        self.inputs = inputs_of(table, source, code)
+        self.altered: set[str] = set()
 
-    text = _replaced(code.text(source), {old: fill(new) for old, new in table.replace.items()}, source)
-    text, trailer = split_expectation(text)
-    flags = tuple(map(fill, table.flags))
-    files = gather(code, toolchain, source, text, flags)
-    runnable = bool(table.skip) or toolchain.has_main(source, files)
-    tool = toolchain.tool(files, settings)
-    program = Program(tool, source, files, inputs, flags, runnable, table.fails, table.needs == "upstream")
-    args, rts = tuple(map(fill, table.args)), tuple(map(fill, table.rts))
-    run = Run(args, fill(table.stdin), table.checksum, table.own_metrics, table.stderr, rts)
-    by_hand = toolchain.by_hand(program, run if runnable and not table.fails else None)
+    def example(self) -> Example:
+        table = self.table
+        with _blaming("flags"):
+            self.toolchain.check_flags(table.flags)
+        with _blaming("rts"):
+            self.toolchain.check_rts(tuple(map(str, table.rts)))
+        points = [dict(zip(table.sweep, values, strict=True)) for values in product(*table.sweep.values())]
+        _check_expect(table, points)
+        cases = tuple(map(self._case, points))
+        program = cases[0].program
+        for key in () if program.runnable else table.given(RUN_KEYS):
+            raise FieldError(
+                key, f"`{self.source}` has no `main`, so it is never run, and can have no `{key}`"
+            )
+        own_lanes = _lanes(table, program)
+        return Example(
+            self.name, self.source, table, cases, own_lanes, self.toolchain.threaded, frozenset(self.altered)
+        )
 
-    stated = table.expect.get(point_label(point)) if isinstance(table.expect, dict) else table.expect
-    stated_by = "`expect`"
-    if stated is None:
-        stated, stated_by = trailer, f"the `#|` lines of {code.shown(source)}"
-    expected = None if stated is None else value_of(str(stated).encode())
-    return Case(case_name(name, point), point, program, run, expected, stated_by, by_hand)
+    def _case(self, point: Point) -> Case:
+        def fill(template: Scalar) -> str:
+            return re.sub(r"\{([^{}]+)\}", lambda match: str(point.get(match[1], match[0])), str(template))
 
+        table, source, toolchain = self.table, self.source, self.toolchain
+        altered = altered_texts(table, source, self.code, fill)
+        self.altered |= altered.keys()
+        text, trailer = split_expectation(altered.get(source, self.code.text(source)))
+        flags = tuple(map(fill, table.flags))
+        files = gather(self.code, toolchain, Entry(source, flags), altered | {source: text})
+        for name in altered.keys() - files.keys() - self.inputs.keys():
+            raise FieldError("replace", f"`{source}` does not use `{name}`, so nothing would be replaced")
+        inputs = dict(self.inputs)
+        for name in altered.keys() & inputs.keys():  # and its copy under the bare name
+            copies = (
+                each
+                for each, data in self.inputs.items()
+                if data is self.inputs[name] and name.endswith(each)
+            )
+            inputs |= dict.fromkeys(copies, altered[name].encode())
+        runnable = bool(table.skip) or toolchain.has_main(source, files)
+        program = Program(
+            self._tool(files),
+            source,
+            files,
+            inputs,
+            flags,
+            runnable,
+            table.refusals,
+            table.needs == "upstream",
+            table.toolchain or "",
+        )
+        args, rts = tuple(map(fill, table.args)), tuple(map(fill, table.rts))
+        run = Run(
+            args,
+            fill(table.stdin),
+            table.checksum,
+            table.own_metrics,
+            table.stderr,
+            rts,
+            table.exit,
+            tuple(sorted(table.outputs)),
+        )
+        by_hand = toolchain.by_hand(program, run if runnable and not table.fails else None)
+        expected = self._expected(point, fill(table.expect_file or ""), trailer)
+        return Case(case_name(self.name, point), point, program, run, *expected, by_hand)
 
-def _replaced(text: str, replacements: dict[str, str], source: str) -> str:
-    spans = []
-    for old, new in replacements.items():
-        if (times := text.count(old)) != 1:
-            raise FieldError("replace", f"`{old}` must match exactly once in `{source}`, not {times} times")
-        spans.append((text.index(old), text.index(old) + len(old), new))
-    limit = len(text)
-    for start, end, new in sorted(spans, reverse=True):
-        if end > limit:
-            raise FieldError("replace", "two of the texts to replace overlap")
-        text, limit = text[:start] + new + text[end:], start
-    return text
+    def _tool(self, files: Files) -> Tool:
+        tool = self.toolchain.tool(files, self.settings)
+        if self.choice is None:
+            return tool
+        return replace(
+            tool, compiler=self.settings.command(self.choice.compiler), optional=self.choice.optional
+        )
 
-
-def _inputs(table: Table, source: str, code: CodeDir) -> dict[str, bytes]:
-    """Each input under its own path and, where that is unambiguous, under its bare name too."""
-    found = {}
-    for typed in table.inputs:
-        beside = posixpath.join(posixpath.dirname(source), typed)
-        try:
-            name = code.locate(beside if code.has(beside) and not code.has(typed) else typed)
-            found[name] = code.data(name, MAX_INPUT_BYTES)
-        except BookError as error:
-            raise FieldError("inputs", str(error)) from error
-    bare = [posixpath.basename(name) for name in found]
-    taken = {name.split("/")[0] for name in (*found, source)}
-    aliases = zip(bare, found.values(), strict=True)
-    return found | {name: data for name, data in aliases if bare.count(name) == 1 and name not in taken}
+    def _expected(self, point: Point, file: str, trailer: str | None) -> tuple[Value | None, str]:
+        """The value, and the words for what states it."""
+        expect = self.table.expect
+        if file:
+            name, data = expected_in(file, self.source, self.code)
+            return value_of(data), self.code.shown(name)
+        if (stated := expect.get(point_label(point)) if isinstance(expect, dict) else expect) is not None:
+            return value_of(str(stated).encode()), "`expect`"
+        stated_by = f"the `#|` lines of {self.code.shown(self.source)}"
+        return None if trailer is None else value_of(trailer.encode()), stated_by
 
 
 def _check_expect(table: Table, points: list[Point]) -> None:

@@ -1,6 +1,7 @@
 """Reading `{{ … }}` as a Jinja expression, in a sandbox, into text and directives."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bendbook.model.directives import DIRECTIVES, Directive
+from bendbook.model.directives import DIRECTIVES, TIES, Define, Directive
 from bendbook.model.problems import BookError, suggest
 from bendbook.model.schema import convert
 
@@ -32,6 +33,9 @@ _FILTERS = (
 # A directive's call gives a stand-in from Unicode's private-use area, so that it can be joined to text.
 _STAND_IN = re.compile("\ue000([0-9]+)\ue001")
 _LITERAL_HINT = "to show the braces as they are, put them in backticks or write `\\{{`"
+_TIE_HINT = 'write one call, as in `example("name", replace={"old": "new"})`'
+
+Known = Mapping[str, type[Directive]]
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -60,14 +64,15 @@ def _sandbox() -> _Sandbox:
 
 
 @lru_cache(maxsize=8192)
-def evaluate(expression: str) -> tuple[str | Directive, ...]:
+def evaluate(expression: str, *, tied: bool = False) -> tuple[str | Directive, ...]:
+    """`tied` is for what a comment says of the fence below it."""
     if len(expression) > MAX_EXPRESSION_CHARS:
         raise BookError(f"this directive is longer than the limit of {MAX_EXPRESSION_CHARS} characters")
     try:
-        return _evaluate(expression.replace("\xa0", " "))
+        return _evaluate(expression.replace("\xa0", " "), TIES if tied else DIRECTIVES)
     except TemplateSyntaxError as error:
         curly = re.search("[\u201c\u201d\u2018\u2019]", expression)
-        hint = "use straight quotation marks" if curly else _LITERAL_HINT
+        hint = "use straight quotation marks" if curly else _TIE_HINT if tied else _LITERAL_HINT
         raise BookError(f"this is not a directive ({error.message}); {hint}") from error
     except (RecursionError, SyntaxError) as error:
         raise BookError("this directive repeats an argument or is nested too deeply") from error
@@ -75,22 +80,22 @@ def evaluate(expression: str) -> tuple[str | Directive, ...]:
         raise BookError(f"this directive cannot be worked out: {error}") from error
 
 
-def _evaluate(expression: str) -> tuple[str | Directive, ...]:
+def _evaluate(expression: str, known: Known) -> tuple[str | Directive, ...]:
     parser = Parser(_sandbox(), expression, state="variable")
     tree = parser.parse_expression()
     if not parser.stream.eos:
         parser.fail("text after the expression")
-    _check_names(nodes.Output([tree]))
-    if plain := _plain_call(tree):  # nearly all are, and compiling costs ten times as much
+    _check_names(nodes.Output([tree]), known)
+    if plain := _plain_call(tree, known):  # nearly all are, and compiling costs ten times as much
         return (plain,)
 
     called: list[Directive] = []
 
     def call(name: str, /, *arguments: Any, **keywords: Any) -> str:
-        called.append(_bind(name, arguments, keywords))
+        called.append(_bind(name, known[name], arguments, keywords))
         return f"\ue000{len(called) - 1}\ue001"
 
-    result = _sandbox().compile_expression(expression)({name: partial(call, name) for name in DIRECTIVES})
+    result = _sandbox().compile_expression(expression)({name: partial(call, name) for name in known})
     if not isinstance(result, str | int | float):
         raise BookError('this gives nothing to show; call a directive, as in `quote("file")`')
     pieces = _STAND_IN.split(str(result))
@@ -99,19 +104,33 @@ def _evaluate(expression: str) -> tuple[str | Directive, ...]:
     return tuple(called[int(piece)] if i % 2 else piece for i, piece in enumerate(pieces) if piece)
 
 
-def _check_names(tree: nodes.Node) -> None:
+def _check_names(tree: nodes.Node, known: Known) -> None:
     if tree.find(nodes.Getattr) or tree.find(nodes.Getitem):
         raise BookError(f"a directive cannot use `.` or `[…]` to look into a value; {_LITERAL_HINT}")
     callees = [id(call.node) for call in tree.find_all(nodes.Call)]
     for name in tree.find_all(nodes.Name):
-        if id(name) in callees and name.name not in DIRECTIVES:
-            raise BookError(f"unknown directive `{name.name}`{suggest(name.name, DIRECTIVES)}")
+        if id(name) in callees and name.name not in known:
+            raise BookError(_unknown(name.name, known))
         if id(name) not in callees:
-            hint = "call it with parentheses" if name.name in DIRECTIVES else _LITERAL_HINT
+            hint = (
+                "call it with parentheses"
+                if name.name in known
+                else _TIE_HINT
+                if known is TIES
+                else _LITERAL_HINT
+            )
             raise BookError(f"`{name.name}` is undefined here; {hint}")
 
 
-def _plain_call(tree: nodes.Expr) -> Directive | None:
+def _unknown(name: str, known: Known) -> str:
+    if name in TIES:
+        return f"`{name}` goes in a comment above its fence: `<!-- bendbook: {name}(…) -->`"
+    if name in DIRECTIVES:
+        return f"`{name}` checks no fence; write it in braces: `{{{{ {name}(…) }}}}`"
+    return f"unknown directive `{name}`{suggest(name, known)}"
+
+
+def _plain_call(tree: nodes.Expr, known: Known) -> Directive | None:
     if not isinstance(tree, nodes.Call) or not isinstance(tree.node, nodes.Name):
         return None
     values = [*tree.args, *(keyword.value for keyword in tree.kwargs)]
@@ -120,11 +139,18 @@ def _plain_call(tree: nodes.Expr) -> Directive | None:
     if tree.dyn_args or tree.dyn_kwargs or len(constants) < len(values) or len(keys) < len(tree.kwargs):
         return None
     split = len(tree.args)
-    return _bind(tree.node.name, tuple(constants[:split]), dict(zip(keys, constants[split:], strict=True)))
+    name = tree.node.name
+    return _bind(name, known[name], tuple(constants[:split]), dict(zip(keys, constants[split:], strict=True)))
 
 
-def _bind(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Directive:
-    record = DIRECTIVES[name]
+def _bind(
+    name: str, record: type[Directive], arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> Directive:
+    if record is Define:
+        own = [*arguments, *([keywords.pop("name")] if "name" in keywords else [])]
+        if len(own) != 1 or not isinstance(own[0], str):
+            raise BookError('example(): give its name, then keys of the manifest: `example("a", expect="9")`')
+        return Define(own[0], keys=keywords)
     if "examples" in record.__struct_fields__:
         given = {"examples": arguments}
     elif len(arguments) > len(record.positional):

@@ -1,55 +1,106 @@
 """`examples.toml`: one table for each example that needs more than its path."""
 
 import math
+import posixpath
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
 from msgspec import Struct
 
-from bendbook.model.examples import Table
+from bendbook.model.examples import RUN_KEYS, Table
 from bendbook.model.lanes import Lane
 from bendbook.model.metrics import Unit
-from bendbook.model.problems import BookError, Place
+from bendbook.model.problems import BookError, Place, suggest
 from bendbook.model.schema import FieldError, convert, parse_toml
 from bendbook.store.files import read_merged
 
 MAX_SWEEP_POINTS = 256
 
+# A table that gives one of these keys does not inherit the ones that it could not stand beside.
+_RIVALS: dict[str, tuple[str, ...]] = dict.fromkeys(RUN_KEYS, ("fails",)) | {
+    "fails": RUN_KEYS,
+    "expect": ("fails", "expect_file"),
+    "expect_file": ("fails", "expect"),
+}
+
+
+class Inline(Struct, frozen=True):
+    """An example that a chapter holds."""
+
+    keys: dict[str, Any]
+    place: Place
+
 
 class Manifest(Struct, frozen=True):
     name: str
     text: str = ""
+    inline: dict[str, Inline] = {}
     tables: dict[str, Table] = {}
     broken: dict[str, BookError] = {}
     sources: dict[str, str] = {}  # of every table that names one, broken or not
+    owners: dict[tuple[str, str], str] = {}  # by table and key: the table from which it has the key
 
     def place(self, table: str, key: str = "") -> Place:
         """The line of a table's key, or else of its header."""
+        table = self.owners.get((table, key), table)
+        if table in self.inline:
+            return self.inline[table].place
         header = re.search(rf"""^[ \t]*\[*\s*["']?{re.escape(table)}["']?\s*[\].=]""", self.text, re.M)
         start = header.start() if header else 0
         pattern = rf"""^[ \t]*(?:\[.*\.)?["']?{re.escape(key)}["']?\s*[=.\]]"""
-        found = re.compile(pattern, re.M).search(self.text, start) if key else None
+        found = (
+            re.compile(pattern, re.M).search(self.text, start)
+            if key and (table, key) in self.owners
+            else None
+        )
         return Place(self.name, self.text.count("\n", 0, found.start() if found else start) + 1)
 
 
-def read_manifest(path: Path, name: str) -> Manifest:
-    if not path.exists():
-        return Manifest(name)
-    manifest = Manifest(name, read_merged(path, name))
-    for title, values in parse_toml(manifest.text, name).items():
-        if isinstance(values, dict) and isinstance(values.get("source"), str):
-            manifest.sources[title] = values["source"]
+def read_manifest(
+    path: Path, name: str, inline: dict[str, Inline], main_of: Callable[[str], str]
+) -> Manifest:
+    """With the examples that chapters hold as further tables. `main_of` gives a project's program."""
+    manifest = Manifest(name, read_merged(path, name) if path.exists() else "", inline)
+    written = parse_toml(manifest.text, name)
+    for title in inline.keys() & written.keys():
+        message = f"{name} also has a table `{title}`; rename one of them"
+        manifest.broken[title] = BookError(message, inline[title].place)
+    written |= {title: example.keys for title, example in inline.items()}
+    for title in (title for title in written if title not in manifest.broken):
         try:
+            values = _with_inherited(manifest, written, [title])
+            if isinstance(source := values.get("source"), str):
+                values["source"] = manifest.sources[title] = main_of(source)
             manifest.tables[title] = _table(title, values)
         except FieldError as error:
             manifest.broken[title] = BookError(f"[{title}]: {error}", manifest.place(title, error.key))
     return manifest
 
 
-def _table(title: str, values: Any) -> Table:
-    if not isinstance(values, dict):
+def _with_inherited(manifest: Manifest, written: dict[str, Any], heirs: list[str]) -> dict[str, Any]:
+    """The keys of the last of `heirs`, on top of those of the table that it extends."""
+    title = heirs[-1]
+    if not isinstance(own := written[title], dict):
         raise FieldError("", f"`{title}` must be a table, with a `[name]` line above its keys")
+    manifest.owners.update({(title, key): title for key in own})
+    if not isinstance(base := own.get("extends"), str):
+        return dict(own)
+    if base not in written:
+        raise FieldError("extends", f"there is no table `{base}` to extend{suggest(base, written)}")
+    if base in heirs:
+        raise FieldError("extends", f"`extends` goes in a circle: {' → '.join([*heirs, base])}")
+    inherited = _with_inherited(manifest, written, [*heirs, base])
+    for key in own:
+        inherited = {other: value for other, value in inherited.items() if other not in _RIVALS.get(key, ())}
+    manifest.owners.update(
+        {(title, key): manifest.owners[base, key] for key in inherited.keys() - own.keys()}
+    )
+    return inherited | own
+
+
+def _table(title: str, values: dict[str, Any]) -> Table:
     if values and all(isinstance(value, dict) and "source" in value for value in values.values()):
         raise FieldError("", f'a name with a dot needs quotation marks: ["{title}.{next(iter(values))}"]')
     _check_metrics(values.get("metrics"))
@@ -61,10 +112,15 @@ def _table(title: str, values: Any) -> Table:
             Lane.parse(lane)
         except BookError as error:
             raise FieldError("lanes", error.message) from error
-    if table.fails and table.expect is not None:
-        raise FieldError("expect", "a program that `fails` has no output to `expect`; keep one of the two")
     if table.fails and table.stderr:
         raise FieldError("stderr", "a program that `fails` never runs; put the compiler's words in `fails`")
+    for key in table.given(RUN_KEYS) if table.fails else ():
+        raise FieldError(key, f"a program that `fails` has no output and no `{key}`; keep one of the two")
+    if table.expect is not None and table.expect_file:
+        raise FieldError("expect_file", "`expect` and `expect_file` say the same thing; keep one of the two")
+    for name in table.outputs:
+        if name != posixpath.normpath(name) or name.startswith(("/", "../")) or set(name) & set("*?\\\0"):
+            raise FieldError("outputs", f"`{name}` is not the plain name of a file in the run's own folder")
     return table
 
 
@@ -95,7 +151,10 @@ def _check_patterns(table: Table) -> None:
 def _check_sweep(table: Table) -> None:
     if math.prod(map(len, table.sweep.values())) > MAX_SWEEP_POINTS:
         raise FieldError("sweep", f"the sweep has more than the limit of {MAX_SWEEP_POINTS} points")
-    templates = [*map(str, table.args + table.rts), *table.flags, *table.replace.values(), table.stdin]
+    texts = [
+        text for new in table.replace.values() for text in ([new] if isinstance(new, str) else new.values())
+    ]
+    templates = [*map(str, table.args + table.rts), *table.flags, *texts, table.stdin]
     for variable, values in table.sweep.items():
         if not any(f"{{{variable}}}" in template for template in templates):
             keys = "`args`, `flags`, `rts`, `replace` and `stdin`"

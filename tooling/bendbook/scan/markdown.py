@@ -1,14 +1,36 @@
 """The extent of a directive and of a fence. Whether either stands in prose is for `prose.py` to say."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from bendbook.model.problems import Place
+
 _OPENING = re.compile(r"([> \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _IN_EXPRESSION = re.compile(r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\n[ \t]*\n""")
-_LANDMARK = re.compile(r"\\.|(?P<braces>\{\{)|^[> \t]*-+(?P<scissors>8<)-+(?=[ \t]*$|[ \t]+[\"'])", re.M)
+_LANDMARK = re.compile(
+    r"""\\.|(?P<braces>\{\{)|^[> \t]*-+(?P<scissors>8<)-+(?=[ \t]*$|[ \t]+["'])"""
+    r"|<!--\s*(?i:bendbook)\s*(?::\s*(?=example|output|quote|\w+\s*\()|\s(?=\w+\())(?P<tie>)",
+    re.M,
+)
+_END_OF_COMMENT = re.compile(r"-->|\n[> \t]*(?:\n|```|~~~)")
 _STRUCTURE = re.compile(r"[`<>\n]")
+
+
+class Text:
+    """A chapter, and the lines of offsets in it."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.text = name, text
+        self._line_ends = [match.end() for match in re.finditer("\n", text)]
+
+    def place(self, offset: int) -> Place:
+        return Place(self.name, bisect_right(self._line_ends, offset) + 1)
+
+    def line_at(self, offset: int) -> str:
+        return self.text[self.text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
 
 
 class Fence(Struct, frozen=True):
@@ -16,6 +38,7 @@ class Fence(Struct, frozen=True):
 
     start: int
     end: int
+    marks: str
     info: str
     lines: tuple[tuple[int, str], ...]  # offset and text, less the fence's own indentation
 
@@ -36,12 +59,29 @@ class Scissors(Struct, frozen=True):
     probe: range
 
 
-def landmarks(text: str, start: int) -> Iterator[Braces | Scissors]:
-    """Every `{{` that is not escaped and every Snippets line, in prose or not."""
+class Tie(Struct, frozen=True):
+    """`<!-- bendbook: … -->`. One that is never closed has no `call`."""
+
+    start: int
+    end: int
+    call: range | None
+    probe: range
+
+
+Landmark = Braces | Scissors | Tie
+
+
+def landmarks(text: str, start: int) -> Iterator[Landmark]:
+    """Every `{{` that is not escaped, every Snippets line and every comment of ours, in prose or not."""
     while mark := _LANDMARK.search(text, start):
         start = mark.end()
         if mark["scissors"]:
             yield Scissors(mark.start("scissors"), range(*mark.span("scissors")))
+        elif mark["tie"] is not None:
+            closing = _END_OF_COMMENT.search(text, start)
+            call = range(start, closing.start()) if closing and closing[0] == "-->" else None
+            start = call.stop + 3 if call else start
+            yield Tie(mark.start(), start, call, range(mark.start(), start))
         elif mark["braces"]:
             end = _end_of_braces(text, mark.end())
             if end and not _STRUCTURE.search(text, mark.start(), end):
@@ -50,6 +90,7 @@ def landmarks(text: str, start: int) -> Iterator[Braces | Scissors]:
 
 
 def fences(text: str, start: int) -> Iterator[Fence]:
+    """As SuperFences finds them."""
     lines = text[start:].split("\n")
     offsets = [start]
     for line in lines:
@@ -59,9 +100,8 @@ def fences(text: str, start: int) -> Iterator[Fence]:
         opening, index = _OPENING.match(lines[index]), index + 1
         if opening and (last := _closing_line(lines, index, opening)) is not None:
             body = (_less_indent(offsets[i], lines[i], len(opening[1])) for i in range(index, last))
-            yield Fence(
-                offsets[index - 1] + opening.start(2), offsets[last + 1] - 1, opening[3].strip(), tuple(body)
-            )
+            first = offsets[index - 1] + opening.start(2)
+            yield Fence(first, offsets[last + 1] - 1, opening[2], opening[3].strip(), tuple(body))
             index = last + 1
 
 

@@ -1,9 +1,11 @@
 """The files that make up a program."""
 
-from bendbook.model.problems import BookError, Place
+from collections.abc import Mapping
+
+from bendbook.model.problems import BookError
 from bendbook.model.text import normalise
 from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
-from bendbook.toolchains.base import Toolchain
+from bendbook.toolchains.base import Content, Entry, Import, Toolchain
 
 MAX_FILES = 1000
 
@@ -19,34 +21,51 @@ def split_expectation(text: str) -> tuple[str, str | None]:
     return "".join(line + "\n" for line in lines[:start]), "\n".join(line[2:] for line in lines[start:])
 
 
-def gather(
-    code: CodeDir, toolchain: Toolchain, source: str, text: str, flags: tuple[str, ...]
-) -> dict[str, bytes]:
+def gather(code: CodeDir, toolchain: Toolchain, entry: Entry, altered: Mapping[str, str]) -> dict[str, bytes]:
     """The source and every file in the folder that it imports or includes, however indirectly.
 
-    A build sees no other file of the folder, so one that is missed here fails to compile; it cannot go stale.
+    `altered` has the texts that stand in for files. A build sees no other file of the folder, so one that
+    is missed here fails to compile; it cannot go stale.
     """
-    files = {source: text.encode()}
-    for flag in flags:  # further sources, objects and libraries, as in `flags = ["util.c"]`
+
+    def read(name: str, content: Content) -> bytes:
+        if name in altered:
+            return altered[name].encode()
+        return normalise(code.data(name)) if content is Content.TEXT else code.data(name, MAX_INPUT_BYTES)
+
+    files, placeholders = {entry.source: read(entry.source, Content.TEXT)}, {}
+    for flag in entry.flags:  # further sources, objects and libraries, as in `flags = ["util.c"]`
         if not flag.startswith(("-", "/")) and code.has(flag):
             name = code.locate(flag)
-            data = code.data(name, MAX_INPUT_BYTES)
             is_source = name.endswith((*toolchain.suffixes, *toolchain.syntaxes))
-            files.setdefault(name, normalise(data) if is_source else data)
+            files.setdefault(name, read(name, Content.TEXT if is_source else Content.BYTES))
     queue = list(files)
     for name in queue:
-        for wanted in toolchain.imports(name, files[name], flags):
-            target = next(filter(code.has, wanted.candidates), None)
-            if target is None:
-                continue
+        for wanted in toolchain.imports(name, files[name], entry):
             try:
-                found = code.locate(target)
+                targets = [code.locate(target) for target in _targets(code, wanted)]
             except BookError as error:
                 line = files[name].count(b"\n", 0, wanted.offset) + 1
-                raise BookError(error.message, Place(code.shown(name), line)) from error
-            if found not in files:
-                files[found] = normalise(code.data(found))
-                queue.append(found)
+                raise BookError(error.message, code.place(name, line)) from error
+            for found in targets:
+                if wanted.content is Content.NONE:
+                    placeholders[found] = b""
+                elif found not in files:
+                    files[found] = read(found, wanted.content)
+                    queue.append(found)
             if len(files) > MAX_FILES:
-                raise BookError(f"`{source}` uses more than the limit of {MAX_FILES} files")
-    return dict(sorted(files.items()))
+                raise BookError(f"`{entry.source}` uses more than the limit of {MAX_FILES} files")
+    return dict(sorted((placeholders | files).items()))
+
+
+def _targets(code: CodeDir, wanted: Import) -> list[str]:
+    for candidate in wanted.candidates:
+        if (
+            found := [candidate]
+            if code.has(candidate)
+            else code.matching(candidate)
+            if "*" in candidate
+            else []
+        ):
+            return found
+    return []

@@ -12,6 +12,7 @@ from bendbook.model.html import Setting, find_in_html, settings_in_html
 from bendbook.model.jobs import digest
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Settings
+from bendbook.scan.markdown import Fence, fences
 from bendbook.store.cache import Cache
 
 SNIPPETS = "pymdownx.snippets"
@@ -21,6 +22,8 @@ _PROBE = re.compile(r"bendbookprobe\d+z")
 
 
 class Prose:
+    """For MkDocs."""
+
     def __init__(self, settings: Settings) -> None:
         self._dialect = settings.dialect
         self._cache = Cache(settings.cache_dir / "prose", tuple[Setting, ...])
@@ -28,6 +31,9 @@ class Prose:
         self.always_includes = self.has_snippets and bool(
             self._dialect.configs.get(SNIPPETS, {}).get("auto_append")
         )
+
+    def fences(self, text: str, start: int) -> list[Fence]:
+        return list(fences(text, start))
 
     def settings_at(self, text: str, stretches: Sequence[range]) -> tuple[Setting, ...]:
         """Where each stretch comes out, found by putting a word in its place and converting the text."""
@@ -40,7 +46,7 @@ class Prose:
         probed = "".join([*parts, text[position:]])
         key = digest(self._identity, probed)
         if (found := self._cache.get(key)) is None:
-            seen = settings_in_html(_convert(self._without_includes, probed), _PROBE)
+            seen = settings_in_html(self._html(probed), _PROBE)
             found = tuple(
                 seen.get(f"bendbookprobe{index}z", Setting.HIDDEN) for index in range(len(stretches))
             )
@@ -52,6 +58,9 @@ class Prose:
         html = _convert(self._with_includes, text)
         html = re.sub(r"\x02(\d+)\x03", lambda match: "\\" + chr(int(match[1])), html)
         return [match for match, setting in find_in_html(html, pattern) if setting.is_read]
+
+    def _html(self, text: str) -> str:
+        return _convert(self._without_includes, text)
 
     @cached_property
     def _identity(self) -> str:
@@ -76,8 +85,8 @@ class Prose:
         configs = {name: dict(config or {}) for name, config in self._dialect.configs.items()}
         configs.setdefault("pymdownx.highlight", {})["use_pygments"] = False
         configs.get("pymdownx.inlinehilite", {}).pop("custom_inline", None)
-        fences = configs.setdefault("pymdownx.superfences", {})
-        fences["custom_fences"] = [fence | {"format": _as_code} for fence in fences.get("custom_fences", [])]
+        own = configs.setdefault("pymdownx.superfences", {})
+        own["custom_fences"] = [fence | {"format": _as_code} for fence in own.get("custom_fences", [])]
         return configs
 
 

@@ -1,37 +1,61 @@
 """From a book's files to a `Book`: every name in a chapter is resolved to an example or an excerpt."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from bendbook.model.book import Book, Excerpt, Reference, Source
-from bendbook.model.directives import Chapter, Quote, Timed, Use
+from bendbook.model.directives import Chapter, Define, Included, Quote, Timed, Use
 from bendbook.model.examples import MANIFEST, Example, Table
 from bendbook.model.problems import BookError, Place, Problem, suggest
 from bendbook.model.schema import FieldError
 from bendbook.model.settings import Settings
-from bendbook.scan import excerpts
+from bendbook.model.text import split_lines
+from bendbook.scan import excerpts, included
 from bendbook.scan.chapters import read_chapters
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.examples import make_example
+from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
 from bendbook.toolchains.commands import environment_digest
-from bendbook.toolchains.registry import syntax_of, toolchain_for
+from bendbook.toolchains.registry import Toolchains
 
 
 def scan(settings: Settings, paths: Iterable[Path]) -> Book:
     chapters, problems = read_chapters(settings, paths)
     code = CodeDir(settings)
     try:
-        manifest = read_manifest(code.path(MANIFEST), code.shown(MANIFEST))
+        toolchains = Toolchains(settings.options)
+    except BookError as error:
+        return Book(settings, chapters, (*problems, error.at(settings.place_of_option("languages"))))
+    uses = [use for chapter in chapters for use in chapter.uses]
+    inline, refused = read_inline(uses, code, toolchains)
+    problems += refused.values()
+    try:
+        main_of = partial(_main_of, code, toolchains)
+        manifest = read_manifest(code.path(MANIFEST), code.shown(MANIFEST), inline, main_of)
     except BookError as error:
         return Book(settings, chapters, (*problems, error.problem()))
-    return _Reader(settings, code, manifest).read(chapters, list(problems))
+    uses = [use for use in uses if use not in refused]
+    return _Reader(settings, code, toolchains, manifest).read(chapters, uses, problems)
+
+
+def _main_of(code: CodeDir, toolchains: Toolchains, typed: str) -> str:
+    """A project's folder, or the file that marks it, stands for its program."""
+    for toolchain in toolchains.active:
+        for mark, main in toolchain.folder_mains.items():
+            folder = posixpath.dirname(typed) if posixpath.basename(typed) == mark else typed
+            if code.has(posixpath.join(folder, mark)):
+                return posixpath.join(folder, main)
+    return typed
 
 
 class _Reader:
-    def __init__(self, settings: Settings, code: CodeDir, manifest: Manifest) -> None:
-        self.settings, self.code, self.manifest = settings, code, manifest
+    def __init__(self, settings: Settings, code: CodeDir, toolchains: Toolchains, manifest: Manifest) -> None:
+        self.settings, self.code, self.toolchains, self.manifest = settings, code, toolchains, manifest
         self.tables_of: dict[str, list[str]] = defaultdict(list)  # by source
         for title, source in manifest.sources.items():
             self.tables_of[code.canonical(source)].append(title)
@@ -44,13 +68,18 @@ class _Reader:
         self.excerpts: dict[Use, Excerpt] = {}
         self.references: list[Reference] = []
         self.sources: dict[str, Source] = {}
+        self.modules: set[str] = set()
+        self._made: dict[str, Example] = {}
 
-    def read(self, chapters: tuple[Chapter, ...], problems: list[Problem]) -> Book:
+    def read(self, chapters: tuple[Chapter, ...], uses: list[Use], problems: list[Problem]) -> Book:
         for title, table in self.manifest.tables.items():
             self._define(title, table)
         for title in self.manifest.tables:
             self._link_floor(title)
-        for use in (use for chapter in chapters for use in chapter.uses):
+        for title, inline in self.manifest.inline.items():
+            self.places[title].append(inline.place)
+        self.modules = self._modules(uses)
+        for use in uses:
             try:
                 self.users[use] = self._resolve_use(use)
             except BookError as error:
@@ -87,14 +116,60 @@ class _Reader:
                 places[name] = (cause.place or places.get(name, (self.manifest.place(name),))[0],)
         return places
 
+    def _modules(self, uses: list[Use]) -> set[str]:
+        """The quoted files that are parts of other examples, and no programs of their own."""
+        quoted: dict[str, Example] = {}
+        programs = list(self.examples.values())
+        for use in uses:
+            is_quote = isinstance(use.directive, Quote)
+            for typed in (
+                [use.directive.source] if isinstance(use.directive, Quote) else use.directive.names()
+            ):
+                if self._is_table(typed) or (example := self._bare(typed)) is None:
+                    continue
+                if is_quote and not self._has_own_main(example.source):
+                    quoted[example.source] = example
+                else:
+                    programs.append(example)
+        parts = {name for example in quoted.values() for name in example.parts}
+        modules = {name for example in programs for name in example.parts}
+        # Those that nothing imports go first. Of files that only import each other, the first is the program.
+        for source in sorted(quoted, key=parts.__contains__):
+            if source not in modules:
+                modules |= quoted[source].parts
+                programs.append(quoted[source])
+        return modules & quoted.keys() - {example.source for example in programs}
+
+    def _bare(self, typed: str) -> Example | None:
+        """What a path would be as an example of its own. Its faults are reported where it is resolved."""
+        source = self.code.canonical(typed)
+        if source in self.tables_of or not self.toolchains.for_file(source):
+            return None
+        with suppress(BookError):
+            return self._make(source, Table(source))
+        return None
+
+    def _has_own_main(self, source: str) -> bool:
+        reader = self.toolchains.reader(source)
+        return bool(
+            reader and reader.needs_main and reader.has_main(source, {source: self.code.data(source)})
+        )
+
     def _source(self, name: str) -> Source:
         if name not in self.sources:
-            self.sources[name] = Source(tuple(self.code.lines(name)), syntax_of(name))
+            text, syntax = self.code.text(name), self.toolchains.syntax_of(name)
+            lines = tuple(split_lines(text))
+            self.sources[name] = Source(lines, syntax, text.endswith("\n"), self.code.fences.get(name))
         return self.sources[name]
+
+    def _make(self, name: str, table: Table) -> Example:
+        if name not in self._made:
+            self._made[name] = make_example(name, table, self.code, self.settings, self.toolchains)
+        return self._made[name]
 
     def _define(self, name: str, table: Table) -> None:
         try:
-            self.examples[name] = make_example(name, table, self.code, self.settings)
+            self.examples[name] = self._make(name, table)
             self._source(self.examples[name].source)
         except BookError as error:
             if isinstance(error, FieldError) and name in self.manifest.tables:
@@ -122,7 +197,7 @@ class _Reader:
         if isinstance(directive, Quote):
             return self._resolve_quote(use, directive)
         typed = directive.names()
-        if isinstance(directive, Timed) and directive.machine is not None:
+        if isinstance(directive, Timed) and directive.elsewhere is not None:
             # Figures from elsewhere may be of programs that the book does not have.
             typed = tuple(name for name in typed if self._is_table(name) or self.code.has(name))
         names = tuple(map(self._resolve, typed))
@@ -131,15 +206,25 @@ class _Reader:
         return names
 
     def _resolve_quote(self, use: Use, quote: Quote) -> tuple[str, ...]:
-        source = self._locate(self.manifest.sources.get(quote.source, quote.source))
-        lines = self._source(source).lines
+        if isinstance(quote, Define) and quote.source not in self.manifest.sources:
+            return (quote.source,)  # its table is broken, and says so
+        named = not isinstance(quote, Included) and self.manifest.sources.get(quote.source)
+        source = (
+            self.code.locate(quote.source)
+            if isinstance(quote, Included)
+            else self._locate(named or quote.source)
+        )
+        file = self._source(source)
         names = tuple(self.tables_of.get(source, ()))
-        if not names and toolchain_for(source, self.settings.options.toolchains):
+        if not names and source not in self.modules and self.toolchains.for_file(source):
             names = (self._resolve_path(source),)
         for name in names:
             self.places[name].append(use.place)
-        self.references += excerpts.references(use, quote, source)
-        self.excerpts[use] = excerpts.select(quote, source, lines)
+        self.references += excerpts.references(use, quote, source, file)
+        if isinstance(quote, Included):
+            self.excerpts[use] = included.select(quote, source, file, self.settings.dialect)
+        else:
+            self.excerpts[use] = excerpts.select(quote, source, file.lines, self.toolchains)
         return names
 
     def _resolve(self, typed: str) -> str:
@@ -158,7 +243,7 @@ class _Reader:
         return self.code.locate(typed)
 
     def _resolve_path(self, typed: str) -> str:
-        source = self._locate(typed)
+        source = self._locate(_main_of(self.code, self.toolchains, typed))
         titles = self.tables_of.get(source)
         if not titles:
             if self._is_table(source):
@@ -168,6 +253,9 @@ class _Reader:
             return source
         tables = self.manifest.tables
         plain = [title for title in titles if title not in tables or not tables[title].replace]
+        plain = [
+            title for title in plain if title not in tables or tables[title].extends not in plain
+        ] or plain
         if len(plain) != 1:
             choices = ", ".join(f"`{title}`" for title in plain or titles)
             raise BookError(f"`{typed}` does not say which example is meant; use a table's name: {choices}")

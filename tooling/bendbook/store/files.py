@@ -60,14 +60,14 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
         partial.unlink(missing_ok=True)
 
 
-def save(path: Path, data: bytes, name: str) -> None:
+def save(path: Path, data: bytes, name: str, *, durable: bool = True) -> None:
     """Write one of the author's files, unless it already holds `data`."""
     try:
         real = path.resolve()
         for debris in real.parent.glob(f".{glob.escape(real.name)}.*.partial"):  # of a killed command
             debris.unlink(missing_ok=True)
         if not path.is_file() or path.read_bytes() != data:
-            write_atomically(path, data)
+            write_atomically(path, data, durable=durable)
     except OSError as error:
         raise BookError(f"could not be written, and is unchanged: {error.strerror}", Place(name)) from error
 

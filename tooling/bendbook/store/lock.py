@@ -25,6 +25,7 @@ class _Stored(Struct, omit_defaults=True, forbid_unknown_fields=True):
     format: int
     checksums: dict[str, _StoredValue] = {}
     stderr: dict[str, _StoredValue] = {}
+    outputs: dict[str, dict[str, str]] = {}
     pins: tuple[Pin, ...] = ()
 
 
@@ -39,7 +40,8 @@ def read_lock(path: Path) -> Lock:
         raise BookError(
             f"is damaged ({error}); restore it from version control", Place(path.name, 1)
         ) from error
-    return Lock(_values(stored.checksums), stored.pins, _values(stored.stderr))
+    outputs = {case: tuple(sorted(files.items())) for case, files in stored.outputs.items()}
+    return Lock(_values(stored.checksums), stored.pins, _values(stored.stderr), outputs)
 
 
 def write_lock(path: Path, lock: Lock) -> None:
@@ -47,7 +49,8 @@ def write_lock(path: Path, lock: Lock) -> None:
 
     # The sort is stable: within a chapter, pins stay in the order of their quotes.
     pins = tuple(sorted(lock.pins, key=lambda pin: (pin.source, pin.chapter)))
-    stored = _Stored(FORMAT, _stored_values(lock.values), _stored_values(lock.stderr), pins)
+    outputs = {case: dict(files) for case, files in sorted(lock.outputs.items())}
+    stored = _Stored(FORMAT, _stored_values(lock.values), _stored_values(lock.stderr), outputs, pins)
     document: dict[str, Any] = msgspec.to_builtins(stored)
     save(path, (HEADER + tomli_w.dumps(document, indent=2)).encode(), path.name)
 

@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from bendbook.model import lanes
 from bendbook.model.checksums import Value
 from bendbook.model.examples import Point
 from bendbook.model.lanes import Lane
@@ -32,6 +33,8 @@ class _Row(Times, frozen=True, omit_defaults=True):
     point: Point = msgspec.field(default_factory=dict)
     checksum: str | None = None
     output: str | None = None
+    stdout: str | None = None  # where it is not just the text behind the checksum
+    outputs: dict[str, str] = msgspec.field(default_factory=dict)
     toolchain: str = ""
     device: str = ""
     launches: int | None = None
@@ -81,19 +84,22 @@ def write_recording(path: Path, name: str, machine: Machine, results: Iterable[R
 
 def _result(row: _Row, origin: Origin) -> Result:
     ran = row.status != "unavailable"
+    value = None if row.checksum is None else Value(row.checksum, row.output)
     measurement = Measurement(
         Ending.RAN if ran else Ending.UNAVAILABLE,
         toolchain=row.toolchain,
         device=row.device,
         reason=row.reason,
-        values=() if row.checksum is None else (Value(row.checksum, row.output),),
+        values=(value,) if value else (),
+        stdout=row.stdout or (value and value.text) or "",
+        digests=(tuple(sorted(row.outputs.items())),) if row.outputs else (),
         stderr=row.stderr,
         launches=row.launches,
         env=row.env,
         times=Times(**{name: getattr(row, name) for name in Times.__struct_fields__}),
     )
     status = Status.RECORDED if ran else Status.UNAVAILABLE
-    lane = Lane.parse(row.lane)
+    lane = lanes.CHECK if row.lane == str(lanes.CHECK) else Lane.parse(row.lane)
     return Result(
         row.example, lane, status, origin, row.point, measurement, row.floor, row.fingerprint, row.date
     )
@@ -111,6 +117,8 @@ def _row(result: Result) -> _Row:
         point=result.point,
         checksum=value.checksum if value else None,
         output=value.output if value else None,
+        stdout=measurement.stdout if value and measurement.stdout != value.text else None,
+        outputs=dict(*measurement.digests[:1]),
         toolchain=measurement.toolchain,
         device=measurement.device,
         launches=measurement.launches,

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from enum import Enum, auto
 from pathlib import Path
 
 from msgspec import Struct
@@ -41,11 +42,28 @@ class Rejected(Exception):
         self.diagnostic = diagnostic
 
 
+class Content(Enum):
+    TEXT = auto()
+    BYTES = auto()
+    NONE = auto()  # the file must be there, but is not compiled; it is left empty
+
+
 class Import(Struct, frozen=True):
-    """A file that a source asks for: the first of `candidates` that is there."""
+    """A file that a source asks for: the first of `candidates`, paths under `code/`, that is there.
+
+    Every file that a pattern such as `crates/*/Cargo.toml` matches is taken.
+    """
 
     candidates: list[str]
-    offset: int
+    offset: int = 0  # in the source, for messages
+    content: Content = Content.TEXT
+
+
+class Entry(Struct, frozen=True):
+    """Where the search for a program's files begins."""
+
+    source: str
+    flags: tuple[str, ...]
 
 
 class Toolchain(ABC):
@@ -55,6 +73,9 @@ class Toolchain(ABC):
     suffixes: tuple[str, ...]  # of its programs
     syntaxes: Mapping[str, Syntax] = {}  # by suffix, for its programs and the files that go with them
     threaded = False  # its programs are told how many threads to use
+    fence_names: tuple[str, ...] = ()  # what a fence may call the language, beside its name and suffixes
+    needs_main = False  # else any file can be run, so one that another example uses is taken for a module
+    folder_mains: Mapping[str, str] = {}  # a file that marks a project, and the program that it stands for
 
     def tool(self, files: Files, settings: Settings) -> Tool:
         return Tool(self.name)
@@ -66,7 +87,8 @@ class Toolchain(ABC):
         if options:
             raise BookError("`rts` is for Bend's runtime; give this program `args`")
 
-    def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
+    def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:
+        """Called for the source, and then for each file that was found. A build sees no other."""
         return iter(())
 
     def has_main(self, source: str, files: Files) -> bool:
@@ -115,6 +137,10 @@ class Build(Struct, frozen=True):
     no_device: str | None = None  # why this binary cannot use a device
     plain_options: bool = False  # a Bend binary from before `+RTS`
 
+    def path(self, name: str) -> str:
+        """Of one of the program's files, for an interpreter."""
+        return str(self.folder / "code" / name)
+
     def command(self, *args: str, env: dict[str, str] | None = None) -> Command:
         return Command((f"./{BINARY}", *args), env or {}, str(self.folder / BINARY))
 
@@ -151,6 +177,7 @@ class Compiler(ABC):
     def build(self, program: Program, site: Site) -> Build: ...
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
+        """It starts in a folder that holds only the example's inputs."""
         return build.command(*job.run.args)
 
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:

@@ -16,10 +16,11 @@ ALLOWED = (
     *("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "RUSTICL_ENABLE"),
     *("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
 )
-SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "BEND_LIB")
+SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "BEND_LIB")
 ALLOWED_FOR_COMPILERS = (
     *("HOME", "CC", "SDKROOT", "DEVELOPER_DIR", "PYTHONPATH", *SEARCH_PATHS),
     *("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"),
+    *("CXX", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "PYENV_VERSION"),
 )
 FIXED = {"LC_ALL": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1", "BEND_NO_TELEMETRY": "1", "BENDRTS": ""}
 
@@ -40,7 +41,7 @@ class Finished(Struct, frozen=True):
     memory: float | None = None
     lost: float = 0
 
-    def fault(self, limits: Limits) -> str | None:
+    def fault(self, limits: Limits, status: int = 0) -> str | None:
         """What went wrong, as the end of a sentence about the program."""
         if self.stopped:
             return {
@@ -51,7 +52,9 @@ class Finished(Struct, frozen=True):
             }[self.stopped]
         if self.code < 0:
             return f"crashed with signal {-self.code} ({signal.strsignal(-self.code)})"
-        return f"exited with status {self.code}, where 0 was expected" if self.code else None
+        if self.code != status:
+            return f"exited with status {self.code}, where {status} was expected (`exit`)"
+        return None
 
 
 def environment(names: Iterable[str] = ()) -> dict[str, str]:

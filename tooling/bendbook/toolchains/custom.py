@@ -1,7 +1,8 @@
-"""A toolchain that an author describes in `mkdocs.yml`."""
+"""A toolchain that an author describes in the book's configuration."""
 
 import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from bendbook.model.jobs import Job, Program, Run, Tool
@@ -11,8 +12,10 @@ from bendbook.toolchains.base import (
     BINARY,
     Build,
     Compiler,
+    Entry,
     Failed,
     Files,
+    Import,
     Site,
     Toolchain,
     Unavailable,
@@ -27,14 +30,18 @@ def _fill(words: tuple[str, ...], source: str, binary: str, threads: int = 1) ->
 
 
 class Custom(Toolchain):
-    def __init__(self, name: str, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, name: str, recipe: Recipe, reader: Toolchain | None = None) -> None:
+        """`reader` knows the language, and finds its imports."""
+        self._recipe, self._reader = recipe, reader
         self.name = name
         self.suffixes = tuple("." + suffix.lstrip(".") for suffix in recipe.suffixes)
         self.threaded = any("{threads}" in word for word in recipe.run)
 
     def tool(self, files: Files, settings: Settings) -> Tool:
         return Tool(self.name, recipe=self._recipe)
+
+    def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:
+        return self._reader.imports(name, data, entry) if self._reader else iter(())
 
     def check_flags(self, flags: tuple[str, ...]) -> None:
         if flags and not self._recipe.build:
@@ -90,5 +97,5 @@ class CustomCompiler(Compiler):
         return Build(site.folder, site.compile(*words, *program.flags))
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
-        source, binary = build.folder / "code" / job.program.source, build.folder / BINARY
-        return Command((*_fill(self._recipe.run, str(source), str(binary), threads), *job.run.args))
+        source, binary = build.path(job.program.source), str(build.folder / BINARY)
+        return Command((*_fill(self._recipe.run, source, binary, threads), *job.run.args))

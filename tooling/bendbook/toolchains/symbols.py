@@ -1,5 +1,6 @@
 """Finding the lines of definitions in a tree-sitter tree."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from tree_sitter import Language, Node, Parser
@@ -27,6 +28,27 @@ def index(
     return found
 
 
+def whole(node: Node) -> tuple[int, int] | None:
+    """The extent of a definition that the grammar has read without fault."""
+    return None if node.has_error else (node.start_point.row, last_row(node))
+
+
+def with_short_names(found: dict[str, list[range]], separator: str) -> dict[str, list[range]]:
+    """`Shelf.count` is also `count`, if nothing else is."""
+    owners = defaultdict(list)
+    for name in found:
+        parts = name.split(separator)
+        for start in range(1, len(parts)):
+            owners[separator.join(parts[start:])].append(name)
+    for names in owners.values():  # a class goes before its constructor
+        names[:] = [name for name in names if name.rpartition(separator)[0] not in names]
+    return {short: found[names[0]] for short, names in owners.items() if len(names) == 1} | found
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node is not None and node.text else ""
+
+
 def last_row(node: Node) -> int:
     return node.end_point.row - (node.end_point.column == 0)
 
@@ -35,8 +57,12 @@ def _first_row(root: Node, row: int, lines: list[bytes]) -> int:
     while row > 0 and lines[row - 1].strip():
         start = (row - 1, len(lines[row - 1]) - len(lines[row - 1].lstrip()))
         above = root.descendant_for_point_range(start, (start[0], start[1] + 1))
-        if above is None or above.type != "comment":
+        while above is not None and above.parent is not None and "comment" in above.parent.type:
+            above = above.parent
+        if above is None or not above.type.endswith("comment"):
             break
+        if lines[above.start_point.row].lstrip().startswith((b"#!", b"//!", b"/*!")):
+            break  # it speaks of the file
         if lines[above.start_point.row][: above.start_point.column].strip():
             break  # the end of a comment that trails other code
         row = above.start_point.row

@@ -8,7 +8,6 @@ from bendbook.model.directives import (
     Availability,
     Checksum,
     Directive,
-    Output,
     Series,
     Speedup,
     Time,
@@ -21,10 +20,8 @@ from bendbook.model.results import Mark
 from bendbook.model.units import show_interval, show_ratio
 from bendbook.verify.ledger import Compared, Ledger, Reading
 
-Answer = Reading | Compared | None
 
-
-def answer(directive: Directive, ledger: Ledger) -> Answer:
+def answer(directive: Directive, ledger: Ledger) -> Reading | Compared | None:
     """The figure of a `time` or `speedup`. Any directive that asks for what is not there raises."""
     match directive:
         case Speedup():
@@ -37,7 +34,7 @@ def answer(directive: Directive, ledger: Ledger) -> Answer:
                 raise BookError("this compares a size with a time")
             if isinstance(directive, Timings) and directive.against not in (None, *directive.examples):
                 raise BookError("`against` must be one of the examples in the table")
-        case Output() | Checksum():
+        case Checksum():
             ledger.at_one_point(directive.example, None, directive.at)
         case Availability():
             ledger.of(directive.example)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bendbook.model.book import Reference
 from bendbook.model.problems import Problem
-from bendbook.model.ranges import Ranges, spell
+from bendbook.model.ranges import Ranges
 from bendbook.model.stored import Pin
 from bendbook.model.text import abridge, diff
 
@@ -38,7 +38,7 @@ class Finding(Struct, frozen=True, eq=False):
 
     def problem(self) -> Problem | None:
         reference, place = self.reference, self.reference.use.place
-        quote = f'{reference.argument}="{spell(reference.ranges)}" of `{reference.source}`'
+        quote = f'{reference.argument}="{reference.spell()}" of `{reference.source}`'
         here = f"`bendbook accept --here {place}`"
         match self.state:
             case State.NEW:
@@ -51,9 +51,8 @@ class Finding(Struct, frozen=True, eq=False):
             case State.MOVED:
                 what = "a copy of" if self.now and self.pin and self.now.texts == self.pin.texts else ""
                 shows = f"shows {what} the accepted text" if what else "no longer shows the accepted text"
-                moved = (
-                    f"which has moved to {spell(self.targets[0])}{', and was edited' if self.edited else ''}"
-                )
+                edited = ", and was edited" if self.edited else ""
+                moved = f"which has moved to {reference.spell(self.targets[0])}{edited}"
                 message = f"{quote} {shows}, {moved}; run `bendbook fix` (or, to keep these numbers, {here})"
                 return Problem(place, message, self.difference(), "moved")
             case State.AMBIGUOUS:
@@ -62,7 +61,7 @@ class Finding(Struct, frozen=True, eq=False):
         return None
 
     def _doubt(self) -> str:
-        choices = " and ".join(map(spell, self.targets[:5]))
+        choices = " and ".join(map(self.reference.spell, self.targets[:5]))
         if len(self.targets) > 1:
             return f"has moved, and matches {choices} equally"
         return f"has lost its place: its text stands at {choices}, but that could equally be a copy of it"

@@ -10,6 +10,7 @@ from bendbook.model.checksums import Value, agree, difference
 from bendbook.model.measurements import Times
 from bendbook.model.problems import Problem
 from bendbook.model.results import Mark, Result, Status
+from bendbook.verify.outputs import changes
 from bendbook.verify.values import CaseVerdict
 
 
@@ -31,6 +32,13 @@ def judge_kept(
                     wrong[result.case, result.value].append(result)
                     measurement = replace(result.measurement, times=Times(), reason="its checksum differs")
                     result = replace(result, status=Status.FAILED, measurement=measurement)
+            if message := _wrong_files(result, cases.get(result.case)):
+                problems.append(
+                    book.problem(result.example, f"`{result.case}` on {result.lane} in {file}: {message}")
+                )
+                result = replace(
+                    result, status=Status.FAILED, measurement=replace(result.measurement, times=Times())
+                )
             if (
                 book.env
                 and result.status is Status.RECORDED
@@ -44,6 +52,13 @@ def judge_kept(
             message = f"{where}: expected {expected[case]}, found {value}; mend the program, or record again"
             problems.append(book.problem(alike[0].example, message, difference(expected[case], value)))
     return results, problems
+
+
+def _wrong_files(result: Result, case: CaseVerdict | None) -> str:
+    expected = case and (case.outputs or case.proposed_outputs)
+    if not expected or Mark.STALE in result.marks or result.measurement.digests in ((), (expected,)):
+        return ""
+    return f"{changes(expected, result.measurement.digests[0])}; mend the program, or record again"
 
 
 def _is_stale(result: Result, case: CaseVerdict | None, book: Book) -> bool:

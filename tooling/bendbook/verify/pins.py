@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bendbook.model.book import Book, Reference, path_key
 from bendbook.model.directives import Use
 from bendbook.model.problems import BookError
-from bendbook.model.ranges import Range, Ranges, fits, parse_ranges, spell
+from bendbook.model.ranges import Range, Ranges, fits, parse_ranges
 from bendbook.model.stored import Pin
 from bendbook.verify.findings import Finding, State
 from bendbook.verify.locate import File
@@ -68,7 +68,9 @@ class _Judge:
         if not fits(ranges, len(self.file.lines)):
             return None
         passages = tuple(self.file.passage(self._indices(part)) for part in ranges)
-        return Pin(reference.source, reference.use.place.file, spell(ranges), passages, reference.argument)
+        return Pin(
+            reference.source, reference.use.place.file, reference.spell(ranges), passages, reference.argument
+        )
 
     def finding(self, reference: Reference, pin: Pin | None) -> Finding:
         if (reference, id(pin)) not in self._findings:
@@ -89,7 +91,7 @@ class _Judge:
         if pin is None:
             return Finding(reference, State.NEW if now else State.INVALID, now)
         same_text = now is not None and now.flat_text == pin.flat_text
-        targets, sure = self._targets(pin, reference.ranges, retyped=pin.lines != spell(reference.ranges))
+        targets, sure = self._targets(pin, reference.ranges, retyped=pin.lines != reference.spell())
         if same_text and (
             len(pin.passages) != len(reference.ranges) or (sure and targets == [reference.ranges])
         ):
@@ -112,12 +114,12 @@ class _Judge:
             found_any |= bool(places)
         if not found_any:
             return [], False
+        is_ordered = list(ranges) == sorted(ranges, key=lambda part: part.first)  # else they keep their order
         targets = []
         for rival in range(max(map(len, choices))):
-            parts = (places[min(rival, len(places) - 1)] for places in choices)
-            targets.append(tuple(sorted(parts, key=lambda part: part.first)))
-        in_order = tuple(sorted(ranges, key=lambda part: part.first))  # highlights may be typed in any order
-        return [ranges if target == in_order else target for target in targets], sure
+            parts = [places[min(rival, len(places) - 1)] for places in choices]
+            targets.append(tuple(sorted(parts, key=lambda part: part.first) if is_ordered else parts))
+        return targets, sure
 
     def _indices(self, part: Range) -> range:
         return range(part.first - 1, part.last or len(self.file.lines))
@@ -171,16 +173,16 @@ class _Pairing:
         """A quote whose numbers are still those of a free pin was not corrected: it has slid."""
         while True:
             numbers = {self.free[index].lines for index in theirs if index in self.free}
-            retyped = [reference for reference in ours if spell(reference.ranges) not in numbers]
+            retyped = [reference for reference in ours if reference.spell() not in numbers]
             if not self._pair(retyped, theirs, self._text, self._holds):
                 return
 
     def _share(self, ours: list[Reference]) -> None:
         """A second quote of the very same lines needs no pin of its own."""
-        by_numbers = {spell(reference.ranges): pin for reference, pin in self.paired.items()}
+        by_numbers = {reference.spell(): pin for reference, pin in self.paired.items()}
         by_numbers |= {pin.lines: pin for pin in self.paired.values()}
         for reference in self._waiting(ours):
-            if pin := by_numbers.get(spell(reference.ranges)):
+            if pin := by_numbers.get(reference.spell()):
                 self.paired[reference] = pin
 
     def _pair(
@@ -210,7 +212,7 @@ class _Pairing:
         return same_text and self.judge.finding(reference, pin).state is State.HOLDS
 
     def _numbers(self, item: Reference | Pin) -> str:
-        return item.lines if isinstance(item, Pin) else spell(item.ranges)
+        return item.lines if isinstance(item, Pin) else item.spell()
 
     def _text(self, item: Reference | Pin) -> tuple[str, ...] | None:
         pin = item if isinstance(item, Pin) else self.judge.now(item)
@@ -221,4 +223,6 @@ class _Pairing:
         if isinstance(item, Reference):
             return tuple(part.last and part.last - part.first + 1 for part in item.ranges)
         parts = zip(item.lines.split(","), item.passages, strict=False)
-        return tuple(None if typed.endswith("-") else len(passage.text) for typed, passage in parts)
+        return tuple(
+            None if typed.endswith(("-", ":", ":-1")) else len(passage.text) for typed, passage in parts
+        )

@@ -25,9 +25,7 @@ def misquotes(book: Book, cases: Mapping[str, CaseVerdict]) -> Iterator[Problem]
         if not shown or any("|#" in line for line in lines):  # Lisp's block comments
             continue
         examples = filter(None, map(book.examples.get, book.users[use]))
-        judged = [
-            cases[case.name] for example in examples if not example.table.replace for case in example.cases
-        ]
+        judged = [cases[case.name] for example in examples if not example.altered for case in example.cases]
         wrong = [_first_wrong(shown, case) for case in judged]
         if wrong and all(wrong) and (number := wrong[0]):
             where = f"line {number} of `{excerpt.source}`"
@@ -43,7 +41,7 @@ def _first_wrong(shown: dict[int, str], case: CaseVerdict) -> int | None:
     table = case.example.table
     if result is None or any(problem.kind == "error" for problem in case.problems):
         return None
-    if table.fails and table.fails in "\n".join(shown.values()):
+    if any(words in "\n".join(shown.values()) for words in table.refusals):
         return None
     said = result.measurement.stdout if case.example.runnable else result.measurement.stderr
     texts = [said, str(result.value or ""), (result.value and result.value.text) or ""]

@@ -32,7 +32,9 @@ def judge_stderr(book: Book, cases: Mapping[str, CaseVerdict], lock: Lock) -> di
     found = {}
     for use in book.users:
         directive = use.directive
-        if isinstance(directive, Output) and (example := book.example_named(directive.example)):
+        if not isinstance(directive, Output) or directive.machine or directive.lines or use.pasted:
+            continue
+        if example := book.example_named(directive.example):
             for case in example.cases:
                 if example.runnable and is_at(case.point, directive.at):
                     name = stderr_name(case.name, directive.lane)

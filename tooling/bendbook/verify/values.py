@@ -13,11 +13,12 @@ from bendbook.model.checksums import MAX_KEPT_BYTES, Value, agree, difference
 from bendbook.model.diagnostics import says
 from bendbook.model.examples import Case, Example
 from bendbook.model.jobs import Job
-from bendbook.model.measurements import Ending, Measurement, Times
+from bendbook.model.measurements import Digests, Ending, Measurement, Times
 from bendbook.model.problems import Kind, Problem
 from bendbook.model.results import Mark, Origin, Result, Status
 from bendbook.model.stored import Lock
 from bendbook.model.text import abridge
+from bendbook.verify.outputs import expected_outputs, judge_outputs
 
 Measurements = Mapping[Job, Measurement | None]  # of one case; None for what is pending
 
@@ -32,8 +33,15 @@ class CaseVerdict(Struct, eq=False):
     problems: list[Problem] = []
     expected: Value | None = None
     proposal: Value | None = None
+    outputs: Digests = ()  # what is expected of the files that it writes
+    proposed_outputs: Digests = ()
     retired: bool = False  # the lock has its value, but it no longer runs; `accept` may drop that
     doubtful: list[Job] = []  # ran once and gave another value: a second run tells drift from chance
+
+    @property
+    def is_sound(self) -> bool:
+        """Whatever is wrong with it, `accept` can mend."""
+        return all(problem.kind != "error" for problem in self.problems)
 
 
 def judge_case(plan: Plan, measurements: Measurements, lock: Lock | None, origin: Origin) -> CaseVerdict:
@@ -53,6 +61,7 @@ class _Judge:
         }
         locked = lock.values.get(self.case.name) if lock else None
         self.verdict = CaseVerdict(self.example, self.case, self.jobs, expected=self.case.expected or locked)
+        self.verdict.outputs = expected_outputs(self.example, self.case, lock)
         self.failed: dict[Job, str] = {}
 
     def judge(self) -> CaseVerdict:
@@ -62,7 +71,9 @@ class _Judge:
                 faults[fault].append(job)
         for (message, detail), jobs in faults.items():
             self._fail(jobs, f"{self._subject(jobs)} {message}", detail)
-        self._compare({job: m for job, m in self.measurements.items() if m.values and job not in self.failed})
+        ran = {job: m for job, m in self.measurements.items() if m.values and job not in self.failed}
+        self._compare(ran)
+        self._compare_outputs(ran)
         if not self.case.program.runnable and not self.table.fails:
             self._check_lost_main()
         for job in self.jobs:
@@ -81,16 +92,20 @@ class _Judge:
 
     def _fault(self, found: Measurement) -> tuple[str, str] | None:
         """What is wrong with one lane, whatever the others gave."""
-        fails, said = self.table.fails, abridge(found.stderr)
+        fails, said = self.table.refusals, abridge(found.stderr)
         sources = self.case.program.inputs | self.case.program.files
         if found.ending is Ending.FAILED:
             return found.reason, said
         if found.ending is Ending.REJECTED and not fails:
             return f"does not compile with {found.toolchain}; mend it, or declare it with `fails`", said
-        if found.ending is Ending.REJECTED and fails and not says(found.stderr, fails, sources):
-            return f"was expected to be rejected with `{fails}`, but {found.toolchain} said otherwise", said
+        for words in fails if found.ending is Ending.REJECTED else ():
+            if not says(found.stderr, words, sources):
+                return (
+                    f"was expected to be rejected with `{words}`, but {found.toolchain} said otherwise",
+                    said,
+                )
         if found.ending is Ending.CHECKED and fails:
-            return f"was expected to fail with `{fails}`, but now compiles; mend it, or remove `fails`", ""
+            return f"was expected to fail with `{fails[0]}`, but now compiles; mend it, or remove `fails`", ""
         for other in found.values[1:]:
             first = found.values[0]
             if not agree(first, other, self.table.tolerance):
@@ -133,6 +148,17 @@ class _Judge:
             values = (value for job in wrong for value in ran[job].values)
             self._differs(wrong, next(value for value in values if not self._is_expected(value)))
 
+    def _compare_outputs(self, ran: dict[Job, Measurement]) -> None:
+        fault = judge_outputs(self.example, self.case, ran, self.verdict.outputs)
+        if fault is None or (self.lock is None and fault.proposal):
+            return
+        self.verdict.doubtful += [job for job in fault.jobs or ran if ran[job].runs == 1]
+        self._fail(fault.jobs, fault.message, kind=fault.kind)
+        if self.verdict.is_sound:
+            self.verdict.proposed_outputs = fault.proposal
+        else:
+            self.verdict.proposal = None
+
     def _disagree(self, wrong: list[Job], groups: dict[Value, list[Job]]) -> None:
         told = "; ".join(
             f"{', '.join(str(job.lane) for job in jobs)} gave {value}" for value, jobs in groups.items()
@@ -160,13 +186,15 @@ class _Judge:
             message = f"{subject}: expected {expected}, found {found}; {advice}"
             self._fail(jobs, message, difference(expected, found), "changed")
             self._propose(found)
+        elif self.case.name in self.plan.book.transcribed:  # the fence is held against it
+            self.verdict.expected = found
         elif self.lock is not None:
             message = f"`{self.case.name}` gave {found}, which is not accepted yet; run `bendbook accept`"
             self._fail([], message, abridge(found.output or "", 10), "unaccepted")
             self._propose(found)
 
     def _propose(self, value: Value) -> None:
-        if all(problem.kind != "error" for problem in self.verdict.problems):
+        if self.verdict.is_sound:
             self.verdict.proposal = value
 
     def _result(self, job: Job, found: Measurement | None) -> Result:
@@ -179,7 +207,8 @@ class _Judge:
             status = self._status(job, found)
             if found.draft and found.times.seconds:
                 marks.add(Mark.DRAFT)
-            if found.values and self.verdict.expected is None:
+            new_files = found.digests and not self.verdict.outputs
+            if (found.values and self.verdict.expected is None) or new_files:
                 marks.add(Mark.UNACCEPTED)
         floor = self.plan.book.floors.get(job.example)
         return Result(

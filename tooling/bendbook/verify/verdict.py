@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bendbook.model.book import Book, Plan
-from bendbook.model.directives import Checksum, Speedup, Timed, Use
+from bendbook.model.directives import Checksum, Image, Output, Speedup, Use
 from bendbook.model.figures import Ruling
 from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Machine, Measured
@@ -17,15 +17,17 @@ from bendbook.model.results import Mark, Origin, Result, Status
 from bendbook.model.settings import CLAIMS
 from bendbook.model.stored import Lock, Pin, Stored
 from bendbook.verify import claims
-from bendbook.verify.claims import Answer
 from bendbook.verify.findings import Finding
 from bendbook.verify.kept import judge_kept
 from bendbook.verify.ledger import Compared, Ledger, Reading
+from bendbook.verify.pasted import Mismatch, judge_pasted
 from bendbook.verify.pins import check_pins
+from bendbook.verify.printed import Drawn, Printed, drawn, printed
 from bendbook.verify.stated import misquotes
 from bendbook.verify.stderr import ShownStderr, judge_stderr
 from bendbook.verify.values import CaseVerdict, judge_case
 
+Answer = Reading | Compared | Printed | Drawn | None
 Earlier = Mapping[tuple[str, Lane], Result]  # by case and lane
 
 
@@ -36,6 +38,7 @@ class Verdict(Struct, frozen=True, eq=False):
     pins: tuple[Pin, ...]
     findings: list[Finding]
     misquotes: list[Problem]
+    mismatches: dict[Use, Mismatch]
     results: list[Result]
     ledger: Ledger
     answers: dict[Use, Answer]  # for the directives that can be rendered
@@ -54,7 +57,7 @@ class Verdict(Struct, frozen=True, eq=False):
             parts.append(f"{cached} from the cache")
         text = f"{count(len(self.book.examples), 'example')}, {count(len(local), 'lane')}"
         text += f" ({', '.join(parts)})" if parts else ""
-        answers = [answer for answer in self.answers.values() if answer]
+        answers = [answer for answer in self.answers.values() if isinstance(answer, Reading | Compared)]
         rulings = [answer.ruling for answer in answers if isinstance(answer, Compared) and answer.ruling]
         if rulings:
             text += f"; {count(len(rulings), 'claim')} checked"
@@ -81,7 +84,7 @@ def verify(
 ) -> Verdict:
     """A job with no measurement is pending; its result in `earlier`, if any, is shown as old.
 
-    Without `pages`, directives are not answered, as `accept` and `record` want.
+    Without `pages`, only the directives of tied fences are answered, as `accept` and `record` want.
     """
     book = plan.book
     problems = [*plan.problems, *stored.problems]
@@ -110,10 +113,9 @@ def verify(
     ledger = Ledger(results, book)
     answers: dict[Use, Answer] = {}
     contested: list[Result] = []
-    uses = list(_answerable(plan, stored)) if pages else []
-    for use in uses:
+    for use in (use for use in _answerable(plan, stored) if pages or use.pasted):
         try:
-            answers[use] = answer = _answer(use, book, ledger)
+            answers[use] = answer = _answer(use, book, ledger, cases)
         except BookError as error:
             problems.append(error.at(use.place))
             continue
@@ -124,6 +126,9 @@ def verify(
             problems += found
             if use.directive.machine is None and any(problem.kind == "claim" for problem in found):
                 contested += answer.results
+    outputs = {use: answer for use, answer in answers.items() if isinstance(answer, Printed)}
+    mismatches = judge_pasted(book, outputs, cases, findings)
+    problems += (mismatch.problem for mismatch in mismatches.values())
     return Verdict(
         plan,
         cases,
@@ -131,6 +136,7 @@ def verify(
         lock.pins,
         findings,
         misquoted,
+        mismatches,
         results,
         ledger,
         answers,
@@ -162,14 +168,17 @@ def _or_older(result: Result, earlier: Earlier) -> Result:
 def _answerable(plan: Plan, stored: Stored) -> Iterator[Use]:
     """The directives for which no problem has been reported already."""
     for use, names in plan.book.users.items():
-        machine = use.directive.machine if isinstance(use.directive, Timed) else None
-        readable = machine not in stored.unreadable and all(name in plan.book.examples for name in names)
-        if readable and use not in plan.refused:
+        defined = all(name in plan.book.examples for name in names)
+        if defined and use.directive.elsewhere not in stored.unreadable and use not in plan.refused:
             yield use
 
 
-def _answer(use: Use, book: Book, ledger: Ledger) -> Answer:
+def _answer(use: Use, book: Book, ledger: Ledger, cases: dict[str, CaseVerdict]) -> Answer:
     directive = use.directive
+    if isinstance(directive, Output):
+        return printed(directive, ledger, cases)
+    if isinstance(directive, Image):
+        return drawn(directive, ledger, cases)
     if isinstance(directive, Checksum) and not book.examples[book.users[use][0]].runnable:
         raise BookError(f"`{directive.example}` is only compiled, never run, so it has no checksum")
     return claims.answer(directive, ledger)

@@ -62,7 +62,7 @@ class Ran:
 
     def fails(self, *phrases):
         assert self.code == 1, self.said
-        assert "Traceback" not in self.said
+        assert "Traceback" not in self.said.replace("| Traceback", "")  # an example's own is shown
         for phrase in phrases:
             assert phrase in self.said, self.said
         return self
@@ -161,7 +161,8 @@ class Element:
 
     @property
     def text(self):
-        return "".join(child if isinstance(child, str) else child.text for child in self.children)
+        children = [] if self.tag == "style" else self.children
+        return "".join(child if isinstance(child, str) else child.text for child in children)
 
     @property
     def words(self):

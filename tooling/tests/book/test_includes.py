@@ -30,7 +30,7 @@ FORMS = [
     ("{{#include ../code/a.txt:mid}}", [4], None),
     ("{{#include ../code/a.txt}}", list(range(1, 10)), None),
     ('--8<-- "code/a.txt:1:2"', [1, 2], '--8<-- "code/a.txt:3:4"'),
-    ("--8<-- 'code/a.txt:8'", [8, 9], "--8<-- 'code/a.txt:10'"),
+    ("--8<-- 'code/a.txt:8'", [9], "--8<-- 'code/a.txt:10'"),
     ('--8<-- "code/a.txt:1:2,9:9"', [1, 2, 9], '--8<-- "code/a.txt:3:4,11:11"'),
     ('--8<-- "code/a.txt:end"', [7], None),
     ("--8<--\ncode/a.txt::1\n; code/gone.txt\ncode/a.txt:9\n--8<--", [1, 9],
@@ -83,7 +83,10 @@ def test_an_included_program_is_run_and_the_fences_own_lines_stay(book):
         ("{{#include ../code/a.txt:nope}}", "no `ANCHOR: nope`"),
         ('--8<-- "code/gone.txt"', "there is no file"),
         ('--8<-- "mkdocs.yml"', "leads outside `code/`"),
-        ('--8<-- "code/a.txt:-2"', "counting from the first line"),
+        ('--8<-- "code/a.txt:-20"', "past the start"),
+        ("{{#include ../code/a.txt:-2}}", "counting from the first line"),
+        ('{{#include "../code/a.txt}}', "closing quotation mark"),
+        ("{{#playground ../code/a.txt}}", "makes a fence of its own"),
     ],
 )
 def test_what_those_tools_pass_over_fails_here(book, line, message):
@@ -101,3 +104,40 @@ def test_snippets_base_path_is_honoured_and_includes_are_off_by_default(book):
     assert numbers(page) == [9] and "{{#include gone}}" in page.text
     book.configure()
     assert not book.published().all(".bb-quote")
+
+
+def test_numbers_from_the_end_are_pinned_and_fixed(book):
+    book.chapter('```\n--8<-- "code/a.txt:-10:-9,-2"\n```')
+    assert numbers(book.published()) == [1, 2, 9]
+    book.prepend("code/a.txt", "x\n")
+    book.run("check").ok()
+    book.write("code/a.txt", book.read("code/a.txt").replace("nine", "y\nnine"))
+    book.run("accept").fails("moved to :-11:-10,-2")
+    book.run("fix").ok()
+    assert '"code/a.txt:-11:-10,-2"' in book.read("chapters/index.md")
+    assert numbers(book.published()) == [2, 3, 11]
+
+
+RUST = "use a;\n// ANCHOR: x\nfn one() {}\n// ANCHOR_END: x\nfn no() {}\n// ANCHOR: x\nfn two() {}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('```rust,ignore\n{{#rustdoc_include "../code/a b.rs":x}}\n```', "fn one() {}\nfn two() {}\n"),
+        ('```rust\n{{#include "../code/a b.rs:5"}}\n# hidden\n```', "fn no() {}\n"),
+        ("```rust\n{{#include ../code/a b.rs:x}}\n```", "fn one() {}\nfn two() {}\n"),
+        ('{{#playground "../code/a b.rs" editable}}', RUST),
+        ('{{ quote("a b.rs", anchor="x") }}', "fn one() {}\nfn two() {}\n"),
+        (
+            "{{#title T}}\n\n- a\n\n    ```rust,no_run\n    # use a;\n    ## b\n    {{ c }}\n    ```",
+            "# b\n{{ c }}\n",
+        ),
+    ],
+)
+def test_mdbooks_other_forms(book, text, shown):
+    book.write("code/a b.rs", RUST)
+    book.chapter(f"{text}\n\nThis is prose.\n\n```text\nplain\n```")
+    page = book.published()
+    assert [block.text for block in page.all("pre")] == [shown, "plain\n"]
+    assert page.all("p")[-1].text == "This is prose."

@@ -6,6 +6,9 @@ from xml.etree import ElementTree
 import pytest
 from book_kit import POW2, c_printing, c_program, rows
 
+from bendbook.model.settings import Options
+from bendbook.toolchains.registry import Toolchains
+
 HOSTILE = '</code></pre><script>alert(1)</script> ``` `x` {{ quote("gone") }} {# c #} *a* &amp; --8<-- "x"'
 EXTENSIONS = [
     "admonition",
@@ -183,9 +186,9 @@ def one(): 1
     ],
 )
 def test_a_symbol_is_its_definition_with_the_comment_above(source, symbol, expected):
-    from bendbook.toolchains.registry import definitions_in
-
-    found = definitions_in(source, BEND_SYMBOLS if source.endswith(".bend") else C_SYMBOLS)[symbol]
+    found = Toolchains(Options()).definitions_in(
+        source, BEND_SYMBOLS if source.endswith(".bend") else C_SYMBOLS
+    )[symbol]
     assert [number for part in found for number in part] == list(expected)
 
 
@@ -197,11 +200,9 @@ def test_symbols_and_anchors_follow_their_text_without_a_lock(book):
     book.prepend("code/a.h", "\n")
     book.build().ok()
     assert [numbers(quote) for quote in book.page().all(".bb-quote")] == [[3, 5], [4, 5]]
-    book.chapter(
-        '{{ quote("a.h", anchor="al") }}\n{{ quote("a.h", symbol="c") }}\n{{ quote("a.h", anchor="b") }}'
-    )
+    book.chapter('{{ quote("a.h", anchor="al") }}\n{{ quote("a.h", symbol="c") }}')
     book.edit("code/a.h", "ANCHOR_END: b", "")
-    book.run("check").fails("did you mean `all`?", ":4: `a.h` does not define `c`", ":5:", "`ANCHOR_END: b`")
+    book.run("check").fails("did you mean `all`?", ":4: `a.h` does not define `c`")
 
 
 CITED = """

@@ -106,8 +106,6 @@ def test_a_directive_in_included_markdown_is_refused_unless_it_is_escaped(book):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("```\n{{#rustdoc_include ../code/a.c}}\n```", "index.md:4: mdBook's `#rustdoc_include` is not read"),
-        ("{{#playground ../code/a.c}}", "index.md:3: mdBook's `#playground` is not read"),
         (
             "Code:\n\n    {{#include ../code/a.c}}",
             "index.md:5: an include in code is read only inside a fence",

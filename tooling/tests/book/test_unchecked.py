@@ -9,7 +9,8 @@ import pytest
 from book_kit import POW2, c_printing, c_program, finish
 
 from bendbook.model.metrics import without_metric
-from bendbook.toolchains.registry import definitions_in
+from bendbook.model.settings import Options
+from bendbook.toolchains.registry import Toolchains
 
 SHELL = {"sh": {"suffixes": [".sh"], "run": ["sh", "{source}"]}}
 
@@ -139,7 +140,7 @@ def test_stderr_that_varies_is_never_pinned_but_its_key_is_checked(book):
     ],
 )
 def test_a_symbol_is_shown_whole_where_the_grammar_fails(name, text, lines):
-    assert definitions_in(name, text)["f"] == [range(1, lines + 1)]
+    assert Toolchains(Options()).definitions_in(name, text)["f"] == [range(1, lines + 1)]
 
 
 def test_a_symbol_with_no_end_is_refused(book):

@@ -64,7 +64,7 @@ class Bendlet(BendCompiler):
         stayed = [reason.decode(errors="replace") for reason in _STAYED.findall(stderr)]
         if int(launches):
             check_device_kind(job.lane, kind, name)
-        elif stayed and finished.code == 0:
+        elif stayed and finished.code == job.run.exit:
             raise Unavailable(stayed[-1])
         notes = [driver.decode() for driver in _DRIVER.findall(stderr)[-1:]]
         notes += [f"{reason.partition(' ')[0]} ran on the CPU's threads" for reason in stayed[-1:]]

@@ -11,7 +11,7 @@ from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Settings
-from bendbook.toolchains.base import BINARY, Compiler, Files, Import, Toolchain, as_argument
+from bendbook.toolchains.base import BINARY, Compiler, Entry, Files, Import, Toolchain, as_argument
 from bendbook.toolchains.bend.compilers import find_bend
 from bendbook.toolchains.c.language import LITERALS, includes
 
@@ -24,14 +24,13 @@ class Bend(Toolchain):
     name = "bend"
     suffixes = (".bend",)
     threaded = True
+    needs_main = True
 
     def __init__(self) -> None:
         self.syntaxes = {".bend": Syntax("bend", "# …", Path(__file__).with_name("lexer.py").stat().st_mtime)}
 
     def tool(self, files: Files, settings: Settings) -> Tool:
-        choice = settings.options.bend
-        is_path = "/" in choice and not choice.startswith("~")
-        return Tool(self.name, str(settings.root / choice) if is_path else choice)
+        return Tool(self.name, settings.command(settings.options.bend))
 
     def check_flags(self, flags: tuple[str, ...]) -> None:
         if flags:
@@ -44,9 +43,9 @@ class Bend(Toolchain):
                     f"`{option}` is for bendbook to give; `threads` and `lanes` say where a program runs"
                 )
 
-    def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
+    def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:
         if not name.endswith(".bend"):  # foreign code
-            yield from includes(name, data, flags)
+            yield from includes(name, data, entry.flags)
             return
         for match in _IMPORT.finditer(data):
             target = (match[1] or match[2]).decode(errors="replace")
@@ -81,4 +80,4 @@ class Bend(Toolchain):
         return {compiler: commands(compiler) for compiler in ("bendlet", "bend")}
 
     def compiler(self, tool: Tool) -> Compiler:
-        return find_bend(tool.bend)
+        return find_bend(tool.compiler)

@@ -39,43 +39,50 @@ def c_compiler() -> list[str]:
     return shlex.split(os.environ.get("CC", "")) or ["cc"]
 
 
-def c_compiler_version() -> str:
-    code, version = ask([*c_compiler(), "--version"])
+def c_compiler_version(chosen: str = "") -> str:
+    command = [chosen] if chosen else c_compiler()
+    code, version = ask([*command, "--version"])
     if code:
-        raise Failed(f"needs a C compiler, and `{c_compiler()[0]}` does not run; install one, or set `CC`")
+        advice = "install it" if chosen else "install one, or set `CC`"
+        raise Failed(f"needs a C compiler, and `{command[0]}` does not run; {advice}")
     return version
 
 
+def label_of(version: str, names: tuple[str, str, str] = ("clang", "gcc", "cc")) -> str:
+    family = names[0 if "clang" in version else 1 if "Free Software" in version else 2]
+    number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", version))
+    return f"{family} {number[0]}" if number else family
+
+
 class Cc(Compiler):
-    def __init__(self) -> None:
-        self.version = c_compiler_version()
-        family = "clang" if "clang" in self.version else "gcc" if "Free Software" in self.version else "cc"
-        number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", self.version))
-        self.label = f"{family} {number[0]}" if number else family
+    def __init__(self, chosen: str = "") -> None:
+        self._command = [chosen] if chosen else c_compiler()
+        self.version = c_compiler_version(chosen)
+        self.label = label_of(self.version)
 
     def tools(self, program: Program) -> list[list[str]]:
-        return [[*c_compiler(), *program.flags]]
+        return [[*self._command, *program.flags]]
 
     def build(self, program: Program, site: Site) -> Build:
-        return Build(site.folder, site.compile(*c_compiler(), *arguments(program, site.binary)))
+        return Build(site.folder, site.compile(*self._command, *arguments(program, site.binary)))
 
 
 class OpenCLCc(Cc):
     """A shim linked into the program offers it only the lane's kind of device, and notes each launch."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, chosen: str = "") -> None:
+        super().__init__(chosen)
         prefix = opencl_prefix()
         self._paths = ["-idirafter", str(prefix / "include"), f"-L{prefix / 'lib'}"] if prefix else []
         header = "OpenCL/opencl.h" if sys.platform == "darwin" else "CL/cl.h"
-        trial = [*c_compiler(), *self._paths, "-xc", "-", "-o", os.devnull, *_OPENCL_LIBRARY]
+        trial = [*self._command, *self._paths, "-xc", "-", "-o", os.devnull, *_OPENCL_LIBRARY]
         if ask(trial, stdin=f"#include <{header}>\nint main(void) {{ return 0; }}")[0]:
             raise Unavailable("this machine lacks OpenCL's headers or library; `bendbook doctor` says more")
 
     def build(self, program: Program, site: Site) -> Build:
         renames = [f"-D{name}=bendbook_{name}" for name in _WATCHED_CALLS]
         shim = [*renames, str(base.SHIMS / "opencl.c")] if program.runnable else []
-        args = [*c_compiler(), *self._paths, *shim, *arguments(program, site.binary)]
+        args = [*self._command, *self._paths, *shim, *arguments(program, site.binary)]
         return Build(site.folder, site.compile(*args))
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:

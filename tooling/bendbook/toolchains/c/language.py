@@ -10,7 +10,7 @@ from bendbook.model.book import Syntax
 from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Lane
 from bendbook.model.settings import Settings
-from bendbook.toolchains.base import BINARY, Compiler, Files, Import, Toolchain
+from bendbook.toolchains.base import BINARY, Compiler, Entry, Files, Import, Toolchain
 from bendbook.toolchains.c.compilers import Cc, OpenCLCc, arguments
 from bendbook.toolchains.c.nvcc import Nvcc
 
@@ -35,13 +35,14 @@ class C(Toolchain):
     name = "c"
     suffixes: tuple[str, ...] = (".c",)
     syntaxes = dict.fromkeys((".c", ".h", ".cl"), Syntax("c", "/* … */"))
+    needs_main = True
     command = "cc"
 
     def tool(self, files: Files, settings: Settings) -> Tool:
         return Tool("opencl" if any(map(_OPENCL_HEADER.search, files.values())) else "c")
 
-    def imports(self, name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
-        return includes(name, data, flags)
+    def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:
+        return includes(name, data, entry.flags)
 
     def has_main(self, source: str, files: Files) -> bool:
         return any(re.search(rb"\bmain\s*\(", NOISE.sub(b" ", data)) for data in files.values())
@@ -52,11 +53,11 @@ class C(Toolchain):
         return definitions(text)
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
-        build = [self.command, *arguments(program, BINARY)]
+        build = [posixpath.basename(program.tool.compiler) or self.command, *arguments(program, BINARY)]
         return {self.command: [build] if run is None else [build, [f"./{BINARY}", *run.args]]}
 
     def compiler(self, tool: Tool) -> Compiler:
-        return Cc()
+        return Cc(tool.compiler)
 
 
 class OpenCL(C):
@@ -69,7 +70,7 @@ class OpenCL(C):
         return lanes.DEVICE_LANES
 
     def compiler(self, tool: Tool) -> Compiler:
-        return OpenCLCc()
+        return OpenCLCc(tool.compiler)
 
 
 class Cuda(C):

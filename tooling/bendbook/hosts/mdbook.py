@@ -1,0 +1,77 @@
+"""The mdBook preprocessor: the book comes as JSON, and goes back with its directives answered."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from bendbook.hosts.mdbook_project import in_order, settings_of, source_dir
+from bendbook.hosts.project import GENERATED
+from bendbook.model.problems import BookError, Place, Problem
+from bendbook.model.settings import Settings
+from bendbook.pipeline import check
+from bendbook.render.mdbook import MdBook
+from bendbook.store.files import save
+
+
+def preprocess(request: bytes) -> tuple[list[Problem], str, str]:
+    """The problems, the summary and, if there are no problems, the book."""
+    try:
+        context, book = json.loads(request)
+        root, config = Path(context["root"]).absolute(), context["config"]
+        items = list(_chapters(book.get("items") or book.get("sections") or []))  # the latter before 0.5
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        message = 'mdBook runs this, and gives it the book; put `command = "bendbook mdbook"` in book.toml'
+        raise BookError(message, Place("bendbook mdbook")) from error
+    settings, _ = settings_of(root / "book.toml")
+    source = source_dir(settings, config)
+    paths = [Path(os.path.normpath(source / (item.get("source_path") or item["path"]))) for item in items]
+    texts = {path: item["content"] for path, item in zip(paths, items, strict=True)}
+    settings = replace(settings, dialect=replace(settings.dialect, texts=texts))
+
+    verdict = check(settings, in_order(paths))
+    if verdict.problems:
+        return list(verdict.problems), verdict.summary(), ""
+    renderer = MdBook(verdict)
+    chapters = dict(zip(in_order(paths), verdict.book.chapters, strict=True))
+    for path, item in zip(paths, items, strict=True):
+        item["content"] = renderer.chapter(chapters[path], "../" * os.path.normpath(item["path"]).count("/"))
+    files = renderer.site.files()
+    if renderer.site.problems:
+        return renderer.site.problems, "", ""
+    _hand_over(files, source, settings)
+    return [], verdict.summary(), json.dumps(book)
+
+
+def _chapters(items: list[Any]) -> Iterator[dict[str, Any]]:
+    for item in items:
+        if isinstance(item, dict) and (chapter := item.get("Chapter")):
+            if chapter["path"]:  # a draft has none
+                yield chapter
+            yield from _chapters(chapter["sub_items"])
+
+
+def _hand_over(files: dict[str, bytes], source: Path, settings: Settings) -> None:
+    """The protocol carries only chapters, but mdBook copies what lies among them, and follows links.
+
+    A file that is unchanged is not written, since `mdbook serve` would build again.
+    """
+    folder = settings.cache_dir / "mdbook"
+    for path in [path for path in folder.rglob("*") if path.is_file()]:
+        if path.relative_to(folder).as_posix() not in files:
+            path.unlink()
+    for uri, data in files.items():
+        save(folder / uri, data, settings.name_of(folder / uri), durable=False)
+    for name in GENERATED:
+        link, target = source / name, Path(os.path.relpath(folder.resolve() / name, source.resolve()))
+        if link.exists() and not link.is_symlink():
+            raise BookError(
+                "bendbook publishes its own files under this name; rename yours",
+                Place(settings.name_of(link)),
+            )
+        if not link.is_symlink() or link.readlink() != target:
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)

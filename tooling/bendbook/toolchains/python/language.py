@@ -1,0 +1,80 @@
+"""Checking and running Python programs."""
+
+import posixpath
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from shutil import which
+
+from bendbook.toolchains.api import (
+    Build,
+    Command,
+    Compiler,
+    Entry,
+    Failed,
+    Import,
+    Job,
+    Program,
+    Run,
+    Site,
+    Syntax,
+    Tool,
+    Toolchain,
+    as_argument,
+    ask,
+)
+
+# Where it really is, so that no launcher is timed; then its version, and each package that it has.
+_DESCRIBE = """
+import os, platform, sys
+print(sys.executable)
+print("Python", platform.python_version())
+folders = [folder for folder in sys.path if os.path.isdir(folder)]
+print(sorted(name for folder in folders for name in os.listdir(folder) if name.endswith("-info")))
+"""
+
+
+class Python(Toolchain):
+    name = "python"
+    suffixes = (".py",)
+    syntaxes = dict.fromkeys((".py", ".pyi"), Syntax("python", "# …"))
+    fence_names = ("python3",)
+    folder_mains = dict.fromkeys(["__main__.py"], "__main__.py")
+
+    def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:
+        from bendbook.toolchains.python.reading import imports  # loading a grammar would slow every build
+
+        return imports(name, data, posixpath.dirname(entry.source))
+
+    def definitions(self, text: str) -> dict[str, list[range]]:
+        from bendbook.toolchains.python.reading import definitions
+
+        return definitions(text)
+
+    def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
+        start = [posixpath.basename(program.tool.compiler) or "python3", *program.flags]
+        source = as_argument(program.source)
+        return {
+            "python": [[*start, "-m", "py_compile", source] if run is None else [*start, source, *run.args]]
+        }
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return Interpreter(tool.compiler or which("python3") or sys.executable)
+
+
+class Interpreter(Compiler):
+    def __init__(self, command: str) -> None:
+        code, self.version = ask([command, "-I", "-c", _DESCRIBE])
+        if code:
+            raise Failed(f"needs Python, and `{command}` does not run; install it", self.version.encode())
+        self._path, self.label, *_ = self.version.split("\n")
+
+    def tools(self, program: Program) -> list[list[str]]:
+        return [[self._path, *program.flags]]
+
+    def build(self, program: Program, site: Site) -> Build:
+        sources = [as_argument(name) for name in program.files if name.endswith(".py")]
+        return Build(site.folder, site.compile(self._path, "-I", "-m", "py_compile", *sources))
+
+    def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
+        return Command((self._path, *job.program.flags, build.path(job.program.source), *job.run.args))

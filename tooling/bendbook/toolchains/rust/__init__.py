@@ -1,0 +1,1 @@
+"""Rust: a file, or a Cargo project."""

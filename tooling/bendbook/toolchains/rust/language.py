@@ -1,0 +1,54 @@
+"""What can be told about a Rust program from its text."""
+
+import posixpath
+from collections.abc import Iterator
+
+from bendbook.toolchains.api import (
+    BINARY,
+    Compiler,
+    Entry,
+    Files,
+    Import,
+    Program,
+    Run,
+    Syntax,
+    Tool,
+    Toolchain,
+)
+from bendbook.toolchains.rust import cargo
+from bendbook.toolchains.rust.compilers import Rustc, arguments
+
+
+class Rust(Toolchain):
+    name = "rust"
+    suffixes = (".rs",)
+    syntaxes = dict.fromkeys(suffixes, Syntax("rust", "// …"))
+    needs_main = True
+    folder_mains = dict.fromkeys([cargo.MANIFEST], "src/main.rs")
+
+    def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:
+        from bendbook.toolchains.rust.reading import imports  # loading a grammar would slow every build
+
+        if name == entry.source:
+            yield Import(cargo.manifests_above(name))
+        if posixpath.basename(name) == cargo.MANIFEST:
+            yield from cargo.imports(name, data, entry.source)
+        elif name.endswith(".rs"):
+            yield from imports(name, data, is_root=name == entry.source or cargo.is_root(name))
+
+    def has_main(self, source: str, files: Files) -> bool:
+        return "main" in self.definitions(files[source].decode(errors="replace"))
+
+    def definitions(self, text: str) -> dict[str, list[range]]:
+        from bendbook.toolchains.rust.reading import definitions
+
+        return definitions(text)
+
+    def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
+        if manifest := cargo.manifest_of(program):
+            return {"cargo": [cargo.by_hand(program, manifest, run)]}
+        build = [posixpath.basename(program.tool.compiler) or "rustc", *arguments(program, BINARY)]
+        return {"rustc": [build] if run is None else [build, [f"./{BINARY}", *run.args]]}
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return Rustc(tool.compiler or "rustc")

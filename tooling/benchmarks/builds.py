@@ -140,7 +140,7 @@ def moved(root: Path) -> Iterator[Finding]:
         shutil.rmtree(ours / ".cache")
         return build(ours)
 
-    least, first, later = alternate(SLOW_ROUNDS, lambda: build(plain), cold, lambda: build(ours))
+    least, first, later = alternate(7, lambda: build(plain), cold, lambda: build(ours))
     yield versus("600 pages, 700 includes, cold", first, least, 1.1, "of Snippets")
     yield versus("600 pages, 700 includes, warm", later, least, 1.1, "of Snippets")
 

@@ -1,12 +1,12 @@
 """Highlighting whole files, line by line, so that a quote that starts inside a comment is still right."""
 
 import html
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pygments
 from pygments.lexer import Lexer
-from pygments.token import STANDARD_TYPES
+from pygments.token import STANDARD_TYPES, _TokenType
 
 from bendbook.model.jobs import digest
 from bendbook.store.cache import Cache
@@ -23,10 +23,10 @@ def language_of(source: str) -> str:
 @lru_cache(maxsize=2048)
 def highlighted(lines: tuple[str, ...], language: str, revision: float, cache_dir: Path) -> tuple[str, ...]:
     """The HTML of each line."""
-    cache = Cache(cache_dir / "highlights", tuple[str, ...])
+    kept = Cache(cache_dir / "highlights", tuple[str, ...])
     key = digest(pygments.__version__, revision, language, lines)
-    if (found := cache.get(key)) is None:
-        cache.put(key, found := _highlight("\n".join(lines), _lexer(language)))
+    if (found := kept.get(key)) is None:
+        kept.put(key, found := _highlight("\n".join(lines), _lexer(language)))
     return found
 
 
@@ -52,11 +52,19 @@ def _highlight(text: str, lexer: Lexer) -> tuple[str, ...]:
         return tuple(html.escape(line, quote=False) for line in text.split("\n"))
     lines = [""]
     for kind, value in tokens:
-        while kind not in STANDARD_TYPES and kind.parent:
-            kind = kind.parent
-        style = STANDARD_TYPES.get(kind, "")
+        if value == " ":
+            lines[-1] += value
+            continue
+        style = _style(kind)
         for index, piece in enumerate(html.escape(value, quote=False).split("\n")):
             if index:
                 lines.append("")
             lines[-1] += f'<span class="{style}">{piece}</span>' if style and piece.strip() else piece
     return tuple(lines[:-1])
+
+
+@cache
+def _style(kind: _TokenType) -> str:
+    while kind not in STANDARD_TYPES and kind.parent:
+        kind = kind.parent
+    return STANDARD_TYPES.get(kind, "")

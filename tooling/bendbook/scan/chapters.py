@@ -68,7 +68,10 @@ class _Reader:
         marks = list(landmarks(text, body))
         fences = Fences(self.settings, self.chapter, self.prose, body, self.problems)
         probes = [range(mark.probe.start - body, mark.probe.stop - body) for mark in marks]
-        placed = dict(zip(marks, self.prose.settings_at(fences.readable()[body:], probes), strict=True))
+        if fences.plainly_hold(marks):
+            placed = dict.fromkeys(marks, Setting.CODE)
+        else:
+            placed = dict(zip(marks, self.prose.settings_at(fences.readable()[body:], probes), strict=True))
 
         spans = fences.spans(placed)
         fenced, including, position = list(spans), [], 0

@@ -29,6 +29,7 @@ from bendbook.store.files import read_text
 _STRING = r"""(?:"[^"]*"|'[^']*')"""
 _ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*|(?<=[(,])\s*)({_STRING}|[0-9]+)(?=\s*[,)])|{_STRING}")
 _ATTRIBUTES = re.compile(r"[\w+#-]*(,.*)")  # mdBook's, as in `rust,ignore`
+_MAY_ENCLOSE = re.compile(r"<[!?a-zA-Z]|```|~~~")
 _PROSE_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".svg", ".txt", "")
 _NUMBERED_INCLUDE = re.compile(r"(?<!\\)\{\{\s*#\w*include\s[^}]*:[0-9:]+\s*\}\}|<!--\s*bendbook:")
 
@@ -62,6 +63,23 @@ class Fences:
         for part in filter(None, map(self._attributes, self._all if self.from_mdbook else ())):
             text = text[: part.start] + " " * len(part) + text[part.stop :]
         return text
+
+    def plainly_hold(self, marks: list[Landmark]) -> bool:
+        """Whether they all stand in fences beyond doubt, which spares a conversion of the chapter."""
+        fences = self._all if marks and self.styles else []
+        if not all(any(fence.start <= mark.start < fence.end for fence in fences) for mark in marks):
+            return False
+        if self.settings.dialect.is_mdbook:  # its parser found the fences
+            return True
+        ends = [self.body, *(end for fence in fences for end in (fence.start, fence.end)), len(self.text)]
+        prose = "".join(self.text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+        return not _MAY_ENCLOSE.search(prose) and all(map(self._is_plain, fences))
+
+    def _is_plain(self, fence: Fence) -> bool:
+        """Not indented, with a language alone, and closed by the same marks."""
+        last = self.text[self.text.rfind("\n", 0, fence.end) + 1 : fence.end]
+        at_margin = fence.start == 0 or self.text[fence.start - 1] == "\n"
+        return at_margin and last == fence.marks and bool(re.fullmatch(r"\w*", fence.info))
 
     def spans(self, placed: Mapping[Landmark, Setting]) -> list[Span]:
         ties = [mark for mark, setting in placed.items() if isinstance(mark, Tie) and setting.is_read]

@@ -14,7 +14,7 @@ from bendlet.emit.printing import is_printable
 from bendlet.emit.program import emit_kernel, emit_program
 from bendlet.errors import Refused, Unsupported, counted
 from bendlet.lower.ir import Module
-from bendlet.lower.specialise import lower_program
+from bendlet.lower.passes import lower_program
 from bendlet.resolve.core import display
 from bendlet.resolve.modules import load_program
 

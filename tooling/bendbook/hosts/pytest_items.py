@@ -9,7 +9,7 @@ import pytest
 
 from bendbook.hosts.project import open_project
 from bendbook.model.book import Plan
-from bendbook.model.directives import Image, Output, Timed
+from bendbook.model.directives import Image, Output, Timed, Useful
 from bendbook.model.jobs import Job
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.results import Mark, Status
@@ -116,7 +116,10 @@ class Prose(_Item):
         timed = {name for use in uses if isinstance(use.directive, Timed) for name in book.users[use]}
         timed |= {book.floors[name] for name in timed if name in book.floors}
         shown = {
-            name for use in uses if isinstance(use.directive, Output | Image) for name in book.users[use]
+            name
+            for use in uses
+            if isinstance(use.directive, Output | Image | Useful)
+            for name in book.users[use]
         }
         return [
             job for job in plan.jobs if job.example in shown or (job.example in timed and job in plan.timed)

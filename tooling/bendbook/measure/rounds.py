@@ -104,6 +104,7 @@ class _Log:
             digests=tuple(dict.fromkeys(sample.digests for sample in self._all if sample.digests)),
             written=first.written,
             launches=first.launches,
+            lockstep=first.lockstep,
             times=self.times(sitting),
             floor=self.floor.fingerprint if self.floor else "",
             draft=draft and bool(sitting),

@@ -60,6 +60,7 @@ class Runner:
             written=written | {STDOUT: finished.stdout} if job.run.prints_picture else written,
             device=evidence.device or self._processor,
             launches=evidence.launches,
+            lockstep=evidence.lockstep,
             spoiled=evidence.spoiled,
         )
 

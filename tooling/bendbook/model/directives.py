@@ -15,6 +15,7 @@ Scalar = int | float | str
 At = dict[str, Scalar] | Scalar | None
 Names = Annotated[tuple[str, ...], Meta(min_length=1)]
 Style = Literal["mdbook", "rustdoc", "snippets"]
+Share = Annotated[float, Meta(ge=0, le=1)]
 Bound = Annotated[float, Meta(gt=0)] | None
 
 
@@ -88,6 +89,16 @@ class Checksum(OfOne, frozen=True):
 
 class Availability(OfOne, frozen=True):
     lane: str
+
+
+class Useful(OfOne, frozen=True):
+    """The share of lane steps that did useful work in lockstep."""
+
+    lane: str = "simd"
+    at: At = None
+    machine: str | None = None
+    at_least: Share = 0
+    at_most: Share = 1
 
 
 class Timed(Directive, frozen=True, kw_only=True):
@@ -186,12 +197,12 @@ class Machines(Directive, frozen=True):
 
 
 _RECORDS = (
-    *(Quote, Output, Image, Checksum, Checks, Availability),
+    *(Quote, Output, Image, Checksum, Checks, Availability, Useful),
     *(Timings, Chart, Time, Speedup, Examples, Machines),
 )
 DIRECTIVES: dict[str, type[Directive]] = {record.__name__.lower(): record for record in _RECORDS}
 TIES: dict[str, type[Directive]] = {"example": Define, "output": Output, "quote": Quote}  # in comments
-INLINE = (Checksum, Availability, Time)
+INLINE = (Checksum, Availability, Time, Useful)
 
 # The start of a directive or of an include line, as it would stand in a page if nothing had read it.
 _NAMES = "|".join(DIRECTIVES)

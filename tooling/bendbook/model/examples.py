@@ -114,5 +114,7 @@ class Example(Struct, frozen=True, eq=False):
         return {name for p in programs for name, data in (p.inputs | p.files).items() if data} - {self.source}
 
     def can_use(self, lane: Lane) -> bool:
-        """Whether a page may ask for `lane`: thread counts need no entry in the table."""
-        return lane in self.lanes or (self.threaded and self.runnable and lane.on_cpu)
+        """Whether a page may ask for `lane`: thread counts and `simd` need no entry in the table."""
+        is_bend = self.cases[0].program.tool.language == "bend"
+        on_threads = (self.threaded and lane.on_cpu) or (is_bend and lane.in_lockstep)
+        return lane in self.lanes or (self.runnable and on_threads)

@@ -10,6 +10,7 @@ from bendbook.model.problems import BookError, suggest
 
 class Kind(StrEnum):
     CPU = "cpu"
+    SIMD = "simd"  # the `!` calls in lockstep, on the CPU's vector units
     GPU_ON_CPU = "gpu-on-cpu"
     GPU = "gpu"
     CHECK = "check"  # for what is compiled but has nothing to run: modules and expected failures
@@ -17,15 +18,15 @@ class Kind(StrEnum):
 
 class Lane(Struct, frozen=True):
     kind: Kind
-    threads: int | None = None  # the N of `cpu:N`
+    threads: int | None = None  # the N of `cpu:N` and `simd:N`
 
     @staticmethod
     def parse(typed: str) -> "Lane":
-        if match := re.fullmatch(r"cpu:([1-9][0-9]{0,3})", typed):
-            return Lane(Kind.CPU, int(match[1]))
-        if typed in (Kind.CPU, Kind.GPU_ON_CPU, Kind.GPU):
+        if match := re.fullmatch(r"(cpu|simd):([1-9][0-9]{0,3})", typed):
+            return Lane(Kind(match[1]), int(match[2]))
+        if typed in (Kind.CPU, Kind.SIMD, Kind.GPU_ON_CPU, Kind.GPU):
             return Lane(Kind(typed))
-        known = suggest(typed, ["cpu", "cpu:1", "cpu:2", "gpu-on-cpu", "gpu"])
+        known = suggest(typed, ["cpu", "cpu:1", "cpu:2", "simd", "simd:1", "gpu-on-cpu", "gpu"])
         raise BookError(f"unknown lane `{typed}`{known}")
 
     @property
@@ -33,12 +34,16 @@ class Lane(Struct, frozen=True):
         return self.kind is Kind.CPU
 
     @property
+    def in_lockstep(self) -> bool:
+        return self.kind is Kind.SIMD
+
+    @property
     def on_device(self) -> bool:
         return self.kind in (Kind.GPU_ON_CPU, Kind.GPU)
 
     def with_cores(self, cores: int) -> "Lane":
         """What it comes to on a machine: `cpu` is `cpu:N` for all N cores."""
-        return Lane(Kind.CPU, cores) if self == CPU else self
+        return Lane(self.kind, cores) if self in (CPU, SIMD) else self
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.threads}" if self.threads else str(self.kind)
@@ -52,6 +57,7 @@ class Lane(Struct, frozen=True):
 
 
 CPU = Lane(Kind.CPU)
+SIMD = Lane(Kind.SIMD)
 GPU_ON_CPU = Lane(Kind.GPU_ON_CPU)
 GPU = Lane(Kind.GPU)
 CHECK = Lane(Kind.CHECK)

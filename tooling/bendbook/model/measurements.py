@@ -20,6 +20,11 @@ class Machine(Struct, frozen=True):
         return f"{self.processor}, {count(self.cores, 'core')}, {self.system}"
 
 
+class Lockstep(Struct, frozen=True):
+    width: int  # lanes
+    useful: float  # the share of lane steps that were not masked off
+
+
 class Sample(Struct, frozen=True):
     """One run of one program."""
 
@@ -36,6 +41,7 @@ class Sample(Struct, frozen=True):
     written: dict[str, bytes] = {}
     device: str = ""
     launches: int | None = None
+    lockstep: Lockstep | None = None
     spoiled: bool = False  # it spent its time compiling the GPU program
 
 
@@ -84,6 +90,7 @@ class Measurement(Struct, frozen=True):
     digests: tuple[Digests, ...] = ()  # each distinct set that a run gave, where the job has `outputs`
     written: dict[str, bytes] = {}  # by the first run
     launches: int | None = None
+    lockstep: Lockstep | None = None
     times: Times = Times()
     floor: str = ""  # the fingerprint of the job behind `times.entry`
     env: str = ""  # a digest of the variables that the option `env` names

@@ -42,6 +42,10 @@ def show_ratio(ratio: Ratio, bounds: Bounds | None = None) -> str:
     return f"{_digits(ratio.value, digits)}×"
 
 
+def show_share(share: float) -> str:
+    return f"{100 * share:.{0 if share >= 0.0995 else 1}f}%"
+
+
 def show_interval(ratio: Ratio) -> str:
     if ratio.low == ratio.high:
         return ""

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from bendbook.model.book import Book
-from bendbook.model.directives import Availability, Directive, Output, Series, Speedup, Time, Timed
+from bendbook.model.directives import Availability, Directive, Output, Series, Speedup, Time, Timed, Useful
 from bendbook.model.examples import Example
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, suggest
@@ -55,7 +55,7 @@ def _wishes(directive: Directive) -> list[Wish]:
             return [(directive.example, (directive.lane,), directive)]
         case Series():
             return [(name, directive.lanes, directive) for name in directive.examples]
-        case Output() | Availability() if directive.lane:
+        case Output() | Availability() | Useful() if directive.lane:
             return [(directive.example, (directive.lane,), None)]
     return []
 

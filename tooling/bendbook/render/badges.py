@@ -9,6 +9,7 @@ from bendbook.model import lanes
 from bendbook.model.examples import Example
 from bendbook.model.problems import count
 from bendbook.model.results import Mark, Result, Status
+from bendbook.model.units import show_share
 
 State = Literal["verified", "unverified", "pending", "failed"]
 
@@ -69,7 +70,7 @@ def provenance(results: Sequence[Result], verb: str = "Measured") -> str:
 
 
 def threads_of(result: Result, example: Example | None) -> int | None:
-    if result.lane == lanes.CPU and example and example.threaded:
+    if result.lane in (lanes.CPU, lanes.SIMD) and example and example.threaded:
         return result.origin.cores
     return result.lane.threads
 
@@ -80,7 +81,10 @@ def lane_note(result: Result, example: Example | None) -> str:
     if result.lane == lanes.GPU:
         return result.measurement.device
     threads = result.lane.threads if result.status is Status.CITED else threads_of(result, example)
-    return count(threads, "thread") if threads else ""
+    notes = [count(threads, "thread")] if threads else []
+    if lockstep := result.measurement.lockstep:
+        notes += [result.measurement.device, f"{lockstep.width} lanes, {show_share(lockstep.useful)} useful"]
+    return ", ".join(notes)
 
 
 def marks(results: Iterable[Result], *, draft: bool = False) -> tuple[str, ...]:

@@ -113,5 +113,6 @@ class _Chart:
         result = reading.results[0]
         assert reading.figure
         if threads := self.threads(result):
-            return Plotted(self.label(result, lane=False), reading.figure, place=str(threads))
+            label = self.label(result, lane=False) + ", simd" * result.lane.in_lockstep
+            return Plotted(label, reading.figure, place=str(threads))
         return Plotted(self.label(result), reading.figure)

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from bendbook.model import lanes
-from bendbook.model.directives import Availability, Checksum, Speedup, Time
+from bendbook.model.directives import Availability, Checksum, Speedup, Time, Useful
 from bendbook.model.figures import Ruling
-from bendbook.model.results import Status
-from bendbook.model.units import show_interval, show_ratio
+from bendbook.model.results import Mark, Status
+from bendbook.model.units import show_interval, show_ratio, show_share
 from bendbook.render import badges
 from bendbook.render.cells import MEASURING, caveats, figure_cell
 from bendbook.verify.ledger import Basis, Compared, Reading
@@ -73,7 +73,18 @@ def availability(directive: Availability, verdict: Verdict) -> InlineView:
     return InlineView(f"ran here, on {kind}{result.measurement.device}")
 
 
-def _absent(directive: Time, basis: Basis) -> InlineView:
+def useful(directive: Useful, verdict: Verdict) -> InlineView:
+    result = verdict.ledger.at_one_point(directive.example, directive.machine, directive.at, directive.lane)[
+        0
+    ]
+    basis, lockstep = Basis((result,), result.reason), result.measurement.lockstep
+    if lockstep is None or result.status is Status.FAILED:
+        return _absent(directive, basis)
+    title = f"Of {lockstep.width} lanes, with {result.measurement.device}. {badges.provenance([result])}"
+    return InlineView(show_share(lockstep.useful), title, tuple(m for m in _marks(basis) if m != Mark.DRAFT))
+
+
+def _absent(directive: Time | Useful, basis: Basis) -> InlineView:
     if basis.pending:
         return InlineView(MEASURING)
     where = "here" if directive.machine is None else f"on {directive.machine}"

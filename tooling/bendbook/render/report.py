@@ -31,7 +31,19 @@ _OPTIONAL = (
         "disturbed",
         "busy",
     ),
-    *("toolchain", "device", "launches", "reason", "stderr", "date", "compiled", "stale", "draft", "old"),
+    *(
+        "toolchain",
+        "device",
+        "launches",
+        "lockstep",
+        "reason",
+        "stderr",
+        "date",
+        "compiled",
+        "stale",
+        "draft",
+        "old",
+    ),
 )
 
 

@@ -78,6 +78,8 @@ class Views:
                 return inline.checksum(checksum, verdict)
             case directives.Availability() as availability:
                 return inline.availability(availability, verdict)
+            case directives.Useful() as useful:
+                return inline.useful(useful, verdict)
             case directives.Speedup() as speedup if isinstance(answer, Compared):
                 return inline.speedup(speedup, answer)
             case directives.Time() as time if isinstance(answer, Reading):

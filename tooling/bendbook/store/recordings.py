@@ -12,7 +12,7 @@ from bendbook.model import lanes
 from bendbook.model.checksums import Value
 from bendbook.model.examples import Point
 from bendbook.model.lanes import Lane
-from bendbook.model.measurements import Ending, Machine, Measurement, Times
+from bendbook.model.measurements import Ending, Lockstep, Machine, Measurement, Times
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
 from bendbook.model.schema import check_format
@@ -38,6 +38,7 @@ class _Row(Times, frozen=True, omit_defaults=True):
     toolchain: str = ""
     device: str = ""
     launches: int | None = None
+    lockstep: Lockstep | None = None
     reason: str = ""
     stderr: str = ""
     floor: str | None = None
@@ -95,6 +96,7 @@ def _result(row: _Row, origin: Origin) -> Result:
         digests=(tuple(sorted(row.outputs.items())),) if row.outputs else (),
         stderr=row.stderr,
         launches=row.launches,
+        lockstep=row.lockstep,
         env=row.env,
         times=Times(**{name: getattr(row, name) for name in Times.__struct_fields__}),
     )
@@ -122,6 +124,7 @@ def _row(result: Result) -> _Row:
         toolchain=measurement.toolchain,
         device=measurement.device,
         launches=measurement.launches,
+        lockstep=measurement.lockstep,
         reason=measurement.reason,
         stderr=measurement.stderr,
         floor=result.floor,

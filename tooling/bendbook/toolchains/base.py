@@ -11,6 +11,7 @@ from bendbook.model import lanes
 from bendbook.model.book import Syntax
 from bendbook.model.jobs import Job, Program, Run, Tool
 from bendbook.model.lanes import Lane
+from bendbook.model.measurements import Lockstep
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Settings
 from bendbook.toolchains.commands import Command, Finished
@@ -135,6 +136,7 @@ class Build(Struct, frozen=True):
     folder: Path
     messages: bytes = b""
     no_device: str | None = None  # why this binary cannot use a device
+    no_lockstep: str | None = None
     plain_options: bool = False  # a Bend binary from before `+RTS`
 
     def path(self, name: str) -> str:
@@ -152,6 +154,7 @@ class Evidence(Struct, frozen=True):
     device: str = ""
     launches: int | None = None
     spoiled: bool = False
+    lockstep: Lockstep | None = None
 
 
 class Compiler(ABC):

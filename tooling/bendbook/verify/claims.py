@@ -13,11 +13,12 @@ from bendbook.model.directives import (
     Time,
     Timings,
     Use,
+    Useful,
 )
 from bendbook.model.figures import Ruling, rule
 from bendbook.model.problems import BookError, Problem
 from bendbook.model.results import Mark
-from bendbook.model.units import show_interval, show_ratio
+from bendbook.model.units import show_interval, show_ratio, show_share
 from bendbook.verify.ledger import Compared, Ledger, Reading
 
 
@@ -39,6 +40,24 @@ def answer(directive: Directive, ledger: Ledger) -> Reading | Compared | None:
         case Availability():
             ledger.of(directive.example)
     return None
+
+
+def useful(use: Use, directive: Useful, ledger: Ledger) -> Iterator[Problem]:
+    """The share is counted, not timed, so a claim on it is never unsettled."""
+    result = ledger.at_one_point(directive.example, directive.machine, directive.at, directive.lane)[0]
+    if not result.lane.in_lockstep:
+        raise BookError(f"only a `simd` lane has a share of useful steps, and this is {result.lane}")
+    lockstep, is_claim = result.measurement.lockstep, (directive.at_least, directive.at_most) != (0, 1)
+    if lockstep is None or not is_claim or Mark.OLD in result.marks:
+        return
+    if Mark.STALE in result.marks:
+        yield Problem(
+            use.place, f"this claim rests on `{directive.machine}`, which is stale; record it again"
+        )
+    elif not directive.at_least <= lockstep.useful <= directive.at_most:
+        wanted = f"{show_share(directive.at_least)} to {show_share(directive.at_most)} of useful steps"
+        message = f"false claim: expected {wanted} for `{result.case}`, found {100 * lockstep.useful:g}%"
+        yield Problem(use.place, f"{message}; correct the claim and the prose around it", kind="claim")
 
 
 def _speedup(directive: Speedup, ledger: Ledger) -> Compared:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bendbook.model.book import Book, Plan
-from bendbook.model.directives import Checksum, Image, Output, Speedup, Use
+from bendbook.model.directives import Checksum, Image, Output, Speedup, Use, Useful
 from bendbook.model.figures import Ruling
 from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Machine, Measured
@@ -115,6 +115,8 @@ def verify(
     contested: list[Result] = []
     for use in (use for use in _answerable(plan, stored) if pages or use.pasted):
         try:
+            if isinstance(use.directive, Useful):
+                problems += claims.useful(use, use.directive, ledger)
             answers[use] = answer = _answer(use, book, ledger, cases)
         except BookError as error:
             problems.append(error.at(use.place))

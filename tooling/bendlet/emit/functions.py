@@ -39,14 +39,14 @@ def primitive_expression(primitive: ir.Primitive, result: Layout) -> str:
     return values.construct(result, result.variant("Tuple"), [operands[0], read])
 
 
-def choose_inlined(graph: CallGraph) -> set[ir.Function]:
+def choose_inlined(graph: CallGraph, most_statements: int = INLINE_STATEMENTS) -> set[ir.Function]:
     sizes: dict[ir.Function, int] = {}
     for function in graph.order:
         is_straight = not function.loops and not function.forks()
         if is_straight and all(callee in sizes for callee in graph.callees[function]):
             own = sum(1 + len(block.statements) for block in function.body.walk())
             size = own + sum(sizes[callee] for callee in graph.callees[function])
-            if size <= INLINE_STATEMENTS and not any(call.bang for call in function.calls()):
+            if size <= most_statements and not any(call.bang for call in function.calls()):
                 sizes[function] = size
     return set(sizes)
 
@@ -99,14 +99,21 @@ class BlockWriter:
                 return primitive_expression(operation, layout)
             case ir.Call(_, function):
                 return f"{function.name}({', '.join([*self.leading_arguments, *operands])})"
+            case ir.Same():
+                return operands[0]
         assert isinstance(operation, ir.Copy)
         return values.copy(layout, operands[0])
 
     def string(self, target: ir.Variable, codes: tuple[int, ...]) -> str:
         if not codes:
             return values.construct(target.layout, target.layout.variant("SNil"), [])
-        self.support.append(f"CONSTANT_DATA u32 codes_{target.name}[] = {{{', '.join(map(str, codes))}}};")
-        return f"string_literal(CONTEXT codes_{target.name}, {len(codes)})"
+        name = self.own_name("codes", target)
+        self.support.append(f"CONSTANT_DATA u32 {name}[] = {{{', '.join(map(str, codes))}}};")
+        return f"string_literal(CONTEXT {name}, {len(codes)})"
+
+    def own_name(self, kind: str, variable: ir.Variable) -> str:
+        """For a declaration in `support`. The variants of a function have the same variables."""
+        return f"{kind}_{variable.name}_{self.function.name}"
 
     def exit(self, exit: ir.Exit) -> list[str]:
         if isinstance(exit, ir.Switch):
@@ -129,7 +136,7 @@ class BlockWriter:
         if not switch.arms:
             return self.unreachable()
         scrutinee = switch.scrutinee
-        arms = [(self.test(scrutinee, arm), self.arm(scrutinee, arm)) for arm in switch.arms]
+        arms = [(self.test(scrutinee, arm), self.arm(switch, arm)) for arm in switch.arms]
         if switch.arms[-1].test is None and len(arms) == 2 and len(arms[0][1]) > len(arms[1][1]):
             arms = [(f"!({arms[0][0]})", arms[1][1]), arms[0]]
         elif switch.arms[-1].test is not None:
@@ -145,12 +152,18 @@ class BlockWriter:
         bits = f"f32_to_bits({scrutinee.name})" if scrutinee.layout.name == "f32" else scrutinee.name
         return f"{bits} == {arm.test}u"
 
-    def arm(self, scrutinee: ir.Variable, arm: ir.Arm) -> list[str]:
+    def arm(self, switch: ir.Switch, arm: ir.Arm) -> list[str]:
+        scrutinee = switch.scrutinee
+        if switch.is_borrowed and isinstance(arm.test, Variant):
+            return values.read_fields(
+                scrutinee.layout, arm.test, scrutinee.name, names(arm.fields)
+            ) + self.block(arm.body)
         return self.take_apart(scrutinee, arm) + self.block(arm.body)
 
     def take_apart(self, scrutinee: ir.Variable, arm: ir.Arm) -> list[str]:
         if isinstance(arm.test, Variant):
-            return values.take_apart(scrutinee.layout, arm.test, scrutinee.name, names(arm.fields))
+            kept = arm.cell.name if arm.cell else ""
+            return values.take_apart(scrutinee.layout, arm.test, scrutinee.name, names(arm.fields), kept)
         if isinstance(arm.test, ir.Function):
             return closures.take_apart(scrutinee, arm.test, arm.fields)
         return []

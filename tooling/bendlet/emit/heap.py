@@ -31,9 +31,9 @@ def drop_on_host(layout: Layout) -> list[str]:
     if layout.storage == Storage.ARRAY:
         return destroy_array(layout)
     if layout.storage == Storage.CLOSURE:
-        guard = "if (remove_owner(&value->others)) " if layout.shared else ""
+        guard = f"if ({values.counting('remove_owner', layout, 'value')}) " if layout.shared else ""
         return [f"{guard}value->destroy(value);"]
-    lines = ["if (!remove_owner(CELL(u32, value))) return;"] if layout.shared else []
+    lines = [f"if (!{values.counting('remove_owner', layout, 'value')}) return;"] if layout.shared else []
     for variant in cell_variants(layout):
         lines += braced(f"if ({values.tag(layout, 'value')} == {variant.tag})", drop_cell(layout, variant))
     return braced("while (!IS_IMMEDIATE(value))", lines)
@@ -77,7 +77,9 @@ def boxed(layout: Layout) -> list[str]:
     )
     for variant in variants:
         lines += make_cell(layout, variant, stores_tag=len(variants) > 1)
-    return lines + copy_function(layout, ["if (!IS_IMMEDIATE(value)) add_owner(CELL(u32, value));"])
+    return lines + copy_function(
+        layout, [f"if (!IS_IMMEDIATE(value)) {values.counting('add_owner', layout, 'value')};"]
+    )
 
 
 def make_cell(layout: Layout, variant: Variant, stores_tag: bool) -> list[str]:
@@ -107,7 +109,7 @@ def drop_cell(layout: Layout, variant: Variant) -> list[str]:
 
 
 def closure(layout: Layout) -> list[str]:
-    return copy_function(layout, ["add_owner(CELL(u32, value));"])
+    return copy_function(layout, [f"{values.counting('add_owner', layout, 'value')};"])
 
 
 def destroy_array(layout: Layout) -> list[str]:

@@ -1,6 +1,6 @@
 """The host's functions: plain C, plus calls of closures, threads and the way into the device."""
 
-from bendlet.emit import closures
+from bendlet.emit import closures, values
 from bendlet.emit.functions import BlockWriter, declared, names
 from bendlet.emit.values import braced
 from bendlet.lower import ir
@@ -13,6 +13,9 @@ class HostWriter(BlockWriter):
         self.has_device = has_device
 
     def statement(self, statement: ir.Statement) -> list[str]:
+        if isinstance(statement, ir.Release):
+            name, cell = statement.cell.name, values.cell_type(statement.cell.layout, statement.variant)
+            return [f"if ({name}) FREE_CELL({name}, sizeof({cell}));"]
         return self.fork(statement) if isinstance(statement, ir.Fork) else super().statement(statement)
 
     def operation(self, assign: ir.Assign) -> str:
@@ -24,7 +27,29 @@ class HostWriter(BlockWriter):
             case ir.Apply([closure, argument]):
                 code = f"({assign.target.layout.name} (*)(Closure *, {argument.layout.name}))"
                 return f"({code}{closure.name}->code)({closure.name}, {argument.name})"
+            case ir.Constant(_, tuple(codes), True):
+                return self.constant_string(assign.target, codes)
+            case ir.IsShared([value]):
+                is_alone = values.counting("is_sole_owner", value.layout, value.name)
+                return f"!IS_IMMEDIATE({value.name}) && !{is_alone}"
+            case ir.Construct(_, variant, ir.Variable(cell, layout)):
+                pointer = f"CELL({values.cell_type(layout, variant)}, {cell})"
+                filled = "".join(f"{pointer}->f{place} = {each}, " for place, each in enumerate(operands))
+                if not layout.shared:
+                    return f"({filled}{cell})"
+                return f"{cell} ? ({filled}{cell}) : {values.construct(layout, variant, operands)}"
         return super().operation(assign)
+
+    def constant_string(self, target: ir.Variable, codes: tuple[int, ...]) -> str:
+        layout, name = target.layout, self.own_name("cells", target)
+        links = [f"(Box)&{name}[{place}]" for place in range(1, len(codes))]
+        links.append(values.construct(layout, layout.variant("SNil"), []))
+        cells = ", ".join(
+            f"{{.f0 = {{{code}}}, .f1 = {link}}}" for code, link in zip(codes, links, strict=True)
+        )
+        cell = values.cell_type(layout, layout.variant("SCon"))
+        self.support.append(f"static const {cell} {name}[{len(codes)}] = {{{cells}}};")
+        return f"(Box){name}"
 
     def test(self, scrutinee: ir.Variable, arm: ir.Arm) -> str:
         if isinstance(arm.test, ir.Function):
@@ -38,7 +63,7 @@ class HostWriter(BlockWriter):
     def fork(self, fork: ir.Fork) -> list[str]:
         """Most forks are plain calls. The rest go through a function of their own, which offers the calls."""
         targets = [branch.target for branch in fork.branches]
-        name = f"fork_{targets[0].name}"
+        name = self.own_name("fork", targets[0])
         operands = list(dict.fromkeys(operand for call in fork.calls for operand in call.operands))
         self.support += self.fork_support(name, fork, operands)
         offered = [
@@ -58,7 +83,7 @@ class HostWriter(BlockWriter):
         offers: list[str] = []
         finishes: list[str] = []
         for target, call in list(zip(targets, fork.calls, strict=True))[1:]:
-            task = f"task_{target.name}"
+            task = self.own_name("task", target)
             arguments = " ".join(f"{each.layout.name} a{place};" for place, each in enumerate(call.operands))
             lines.append(
                 f"typedef struct {{ Task task; {arguments} {target.layout.name} result; }} {task}_type;"

@@ -9,6 +9,7 @@ from bendlet.emit.device.reach import Bangs
 from bendlet.emit.functions import choose_inlined, string_literal_function
 from bendlet.emit.heap import drop_on_host, heap_functions
 from bendlet.emit.host import HostWriter, closure_support
+from bendlet.emit.lockstep.library import Lockstep
 from bendlet.emit.printing import show_functions
 from bendlet.emit.recursion import split_definition
 from bendlet.emit.runtime import runtime_text
@@ -21,24 +22,31 @@ RUNTIME = ("process.c", "numbers.h", "cells.h", "memory.c", "threads.c", "text.c
 
 
 def emit_program(module: ir.Module) -> str:
-    graph = CallGraph([module.main])
-    bangs = Bangs(graph)
+    graph, bangs = CallGraph([module.main]), bangs_of(module)
     kernel = Kernel(bangs, module.layouts) if bangs.on_device else None
     parts = [f"/* Emitted by bendlet {VERSION}. */", f"#define BANGS {bangs.count}"]
     if bangs.count and not kernel:
         parts.append(f"#define BEND_NO_DEVICE {c_string(bangs.first_obstacle)}")
+    lockstep = Lockstep(bangs)
+    if bangs.count and not lockstep.roots:
+        parts.append(f"#define BEND_NO_SIMD {c_string(next(iter(lockstep.obstacles.values())))}")
     parts += map(runtime_text, RUNTIME)
     if kernel:
-        parts += device_runtime(kernel)
+        parts += [*device_runtime(kernel), *lockstep.runtime()]
     parts += ["/* The program. */", *type_definitions(module.layouts)]
     parts += heap_functions(module.layouts, drop_on_host)
-    parts += host_functions(graph, kernel)
+    parts += host_functions(graph, kernel, lockstep)
     parts += [*run_main(module), "", runtime_text("start.c")]
     return "\n".join(parts)
 
 
+def bangs_of(module: ir.Module) -> Bangs:
+    assert module.device_main
+    return Bangs(CallGraph([module.device_main]))
+
+
 def emit_kernel(module: ir.Module) -> str:
-    bangs = Bangs(CallGraph([module.main]))
+    bangs = bangs_of(module)
     if not bangs.count:
         raise Misuse("there is no kernel to write, since main reaches no ! call")
     if not bangs.on_device:
@@ -46,7 +54,7 @@ def emit_kernel(module: ir.Module) -> str:
     return Kernel(bangs, module.layouts).source
 
 
-def host_functions(graph: CallGraph, kernel: Kernel | None) -> list[str]:
+def host_functions(graph: CallGraph, kernel: Kernel | None, lockstep: Lockstep) -> list[str]:
     inlined = choose_inlined(graph)
     headers, definitions = [], []
     for function in graph.order:
@@ -63,7 +71,7 @@ def host_functions(graph: CallGraph, kernel: Kernel | None) -> list[str]:
         for function in lambdas:
             lines += closure_support(layout, function)
     if kernel:
-        lines += offload_functions(kernel)
+        lines += offload_functions(kernel, lockstep)
     return lines + definitions
 
 

@@ -11,7 +11,7 @@ from bendlet.emit import values
 from bendlet.emit.functions import BlockWriter, declared
 from bendlet.emit.values import braced
 from bendlet.lower import ir
-from bendlet.lower.layouts import Layout, Storage
+from bendlet.lower.layouts import Layout, Storage, Variant
 
 SPREAD_WORDS = 4
 BASE_CASE_STATEMENTS = 12
@@ -70,12 +70,22 @@ class OpeningWriter(BlockWriter):
         exit = block.exit
         if isinstance(exit, ir.Return) and len(block.statements) <= BASE_CASE_STATEMENTS:
             return super().block(block) if all(map(self.is_cheap, block.statements)) else [self.call]
-        # A test of a value that owns memory would consume it.
+        # A test of a value that it owns would consume it.
+        if isinstance(exit, ir.Switch) and not block.statements and exit.is_borrowed:
+            return self.leaves(exit)
         if isinstance(exit, ir.Switch) and not block.statements and not exit.scrutinee.layout.owns_heap:
             self.tests_left -= len(exit.arms) - 1
             if self.tests_left >= 0:
                 return self.switch(exit)
         return [self.call]
+
+    def leaves(self, switch: ir.Switch) -> list[str]:
+        """Only the arms for values with no cell, which one test tells from all the rest."""
+        scrutinee, lines = switch.scrutinee, []
+        for arm in switch.arms if scrutinee.layout.storage == Storage.BOXED else ():
+            if isinstance(arm.test, Variant) and arm.test.is_immediate:
+                lines += braced(f"if ({self.test(scrutinee, arm)})", self.arm(switch, arm))
+        return [*(braced(f"if (IS_IMMEDIATE({scrutinee.name}))", lines) if lines else []), self.call]
 
     def is_cheap(self, statement: ir.Statement) -> bool:
         match statement:

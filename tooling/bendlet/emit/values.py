@@ -18,13 +18,8 @@ def c_string(text: str) -> str:
     return '"' + escaped.replace('"', '\\"').replace("??", "?\\?") + '"'
 
 
-def is_immediate(variant: Variant) -> bool:
-    """Whether a variant of a boxed layout fits in the word itself, with no cell."""
-    return [field.name for field in variant.fields] in ([], ["u32"])
-
-
 def cell_variants(layout: Layout) -> list[Variant]:
-    return [variant for variant in layout.variants if not is_immediate(variant)]
+    return [variant for variant in layout.variants if not variant.is_immediate]
 
 
 def cell_type(layout: Layout, variant: Variant) -> str:
@@ -60,7 +55,7 @@ def construct(layout: Layout, variant: Variant, fields: Sequence[str]) -> str:
         case Storage.FLAT:
             payload = f", .as = {{.v{variant.tag} = {{{listed}}}}}" if fields else ""
             return f"LITERAL({layout.name}){{.tag = {variant.tag}{payload}}}"
-    if is_immediate(variant):
+    if variant.is_immediate:
         return f"IMMEDIATE({variant.tag}, {listed or 0})"
     return f"make_{cell_type(layout, variant)}(CONTEXT {listed})"
 
@@ -84,35 +79,51 @@ def field(layout: Layout, variant: Variant, value: str, place: int) -> str:
             return f"CELLS({layout.parts[0].name}, {value})[0]"
         case Storage.FLAT:
             return f"{value}.f{place}" if len(layout.variants) == 1 else f"{value}.as.v{variant.tag}.f{place}"
-    if is_immediate(variant):
+    if variant.is_immediate:
         return f"(u32)({value} >> 32)"
     return f"CELL({cell_type(layout, variant)}, {value})->f{place}"
 
 
-def take_apart(layout: Layout, variant: Variant, value: str, names: Sequence[str]) -> list[str]:
+def read_fields(layout: Layout, variant: Variant, value: str, names: Sequence[str]) -> list[str]:
+    fields = enumerate(zip(variant.fields, names, strict=True))
+    return [f"{each.name} {name} = {field(layout, variant, value, place)};" for place, (each, name) in fields]
+
+
+def take_apart(
+    layout: Layout, variant: Variant, value: str, names: Sequence[str], kept: str = ""
+) -> list[str]:
     """Statements that move the fields into new variables, and give up what held them."""
-    fields = list(zip(variant.fields, names, strict=True))
-    lines = [
-        f"{each.name} {name} = {field(layout, variant, value, place)};"
-        for place, (each, name) in enumerate(fields)
-    ]
+    lines = read_fields(layout, variant, value, names)
     if layout.storage == Storage.ARRAY:
         lines.append(f"array_release(CONTEXT {value}, sizeof({layout.parts[0].name}));")
-    elif layout.storage == Storage.BOXED and not is_immediate(variant):
-        lines += leave_cell(layout, cell_type(layout, variant), fields, value)
+    elif layout.storage == Storage.BOXED and not variant.is_immediate:
+        fields = list(zip(variant.fields, names, strict=True))
+        lines += leave_cell(layout, cell_type(layout, variant), fields, value, kept)
     return lines
 
 
-def leave_cell(layout: Layout, cell: str, contents: Sequence[tuple[Layout, str]], value: str) -> list[str]:
-    """Give up a cell whose contents have been read. If others own it too, take copies of those."""
-    free = f"FREE_CELL({value}, sizeof({cell}));"
+def leave_cell(
+    layout: Layout, cell: str, contents: Sequence[tuple[Layout, str]], value: str, kept: str = ""
+) -> list[str]:
+    """Give up a cell whose contents have been read. If others own it too, take copies of those.
+
+    A variable named `kept` gets the cell in place of the free list, or else zero.
+    """
+    declaration = [f"Box {kept} = 0;"] if kept else []
+    free = f"{kept} = {value};" if kept else f"FREE_CELL({value}, sizeof({cell}));"
     if not layout.shared:
-        return [free]
+        return [*declaration, free]
     copies = [f"{name} = {copy(each, name)};" for each, name in contents if each.owns_heap]
     return [
-        f"if (is_sole_owner(CELL(u32, {value}))) {free}",
+        *declaration,
+        f"if ({counting('is_sole_owner', layout, value)}) {free}",
         *braced("else", [*copies, *drop(layout, value)]),
     ]
+
+
+def counting(action: str, layout: Layout, value: str) -> str:
+    """A call that reads or changes a cell's count, which is atomic only if threads can share the cell."""
+    return f"{action}{'' if layout.crosses else '_alone'}(CELL(u32, {value}))"
 
 
 def copy(layout: Layout, value: str) -> str:

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from bendlet.check import typed, types
 from bendlet.check.evaluate import Statics
 from bendlet.check.types import Type
 from bendlet.errors import Refused, Unsupported, located
 from bendlet.lower import ir
-from bendlet.lower.layouts import Layout, Variant
+from bendlet.lower.layouts import Layout, Layouts, Variant
 from bendlet.resolve.core import Binder
 from bendlet.source import Span
 
-if TYPE_CHECKING:
-    from bendlet.lower.specialise import Specialiser
-
 # Upstream compiles a generic def once, so it cannot do these to an array of unknown elements.
 CELL_OPERATIONS = {"Array.new", "Array.size", "Array.get", "Array.set", "Array.swap", "Array.clone"}
+
+
+class Program(Protocol):
+    """What a body needs of the program around it."""
+
+    layouts: Layouts
+    names: ir.Names
+
+    def definition(self, name: str) -> typed.Definition: ...
+
+    def function(self, origin: str, parameters: list[ir.Variable], result: Layout) -> ir.Function: ...
+
+    def specialise(self, definition: typed.Definition, arguments: list[Type]) -> ir.Function: ...
 
 
 @dataclass
@@ -32,7 +42,7 @@ class Frame:
 
 
 class BodyLowerer:
-    def __init__(self, program: Specialiser, definition: typed.Definition, statics: Statics) -> None:
+    def __init__(self, program: Program, definition: typed.Definition, statics: Statics) -> None:
         self.program = program
         self.definition = definition
         self.statics = statics
@@ -58,7 +68,7 @@ class BodyLowerer:
         self.frame.captured.update((each, None) for each in variables if each not in self.frame.own)
 
     def new_variable(self, name: str, layout: Layout) -> ir.Variable:
-        variable = self.program.variable(name, layout)
+        variable = self.program.names.variable(name, layout)
         self.frame.own.add(variable)
         return variable
 
@@ -188,7 +198,7 @@ class BodyLowerer:
     def closure(self, layout: Layout, name: str, body: Callable[[ir.Variable], ir.Variable]) -> ir.Variable:
         if not layout.parts:
             return self.value(typed.Erased())
-        parameter = self.program.variable(name, layout.parts[0])
+        parameter = self.program.names.variable(name, layout.parts[0])
         call = self.lifted([parameter], lambda: body(parameter))
         return self.assign(layout, ir.Close(call.operands, call.function))
 

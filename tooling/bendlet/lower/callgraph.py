@@ -45,7 +45,7 @@ class CallGraph:
             for assignment in function.assignments():
                 if isinstance(assignment.operation, ir.Close):
                     found.setdefault(assignment.target.layout, []).append(assignment.operation.function)
-        return found
+        return {layout: list(dict.fromkeys(functions)) for layout, functions in found.items()}
 
     def leading_to(self, targets: Iterable[ir.Function]) -> set[ir.Function]:
         """The targets, and every function from which calls lead to one."""

@@ -23,14 +23,15 @@ BORROWS = {
 }
 
 
-def rewrite_idioms(function: ir.Function) -> None:
+def rewrite_idioms(module: ir.Module) -> None:
     """The operations that this leaves unused have no effects, and the C compiler removes them."""
-    values = Values(function)
-    for assignment in function.assignments():
-        target = assignment.target
-        assignment.operation = (
-            values.as_signed_shift(target) or values.as_borrow(target) or assignment.operation
-        )
+    for function in module.functions:
+        values = Values(function)
+        for assignment in function.assignments():
+            target = assignment.target
+            assignment.operation = (
+                values.as_signed_shift(target) or values.as_borrow(target) or assignment.operation
+            )
 
 
 class Values:

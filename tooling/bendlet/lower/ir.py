@@ -5,10 +5,12 @@ A match is always a whole body in Bend, so a function is a tree of blocks, and n
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from bendlet.lower.layouts import Layout, Variant
+from bendlet.lower.layouts import Layout, Storage, Variant, identifier
+from bendlet.resolve.core import display
 
 
 @dataclass(slots=True, eq=False)
@@ -19,7 +21,7 @@ class Variable:
 
 @dataclass(slots=True, eq=False)
 class Operation:
-    """An operation consumes its operands. `Copy` alone does not."""
+    """An operation consumes its operands, but for `Copy`, `Same`, `IsShared` and what a call lends."""
 
     operands: list[Variable]
 
@@ -29,11 +31,13 @@ class Constant(Operation):
     """A number, the bits of an F32, or the code points of a String."""
 
     value: int | tuple[int, ...]
+    is_static: bool = False  # a String that is only read, and lies in the program's own data
 
 
 @dataclass(slots=True, eq=False)
 class Construct(Operation):
     variant: Variant
+    cell: Variable | None = None  # one that an arm has emptied, to fill again
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +69,16 @@ class Copy(Operation):
 
 
 @dataclass(slots=True, eq=False)
+class Same(Operation):
+    """Another name for a borrowed value."""
+
+
+@dataclass(slots=True, eq=False)
+class IsShared(Operation):
+    """Whether a boxed value's cell has other owners."""
+
+
+@dataclass(slots=True, eq=False)
 class Assign:
     target: Variable
     operation: Operation
@@ -86,7 +100,15 @@ class Drop:
     variable: Variable
 
 
-Statement = Assign | Fork | Drop
+@dataclass(slots=True, eq=False)
+class Release:
+    """Frees an emptied cell that this path does not fill again."""
+
+    cell: Variable
+    variant: Variant
+
+
+Statement = Assign | Fork | Drop | Release
 
 
 @dataclass(slots=True, eq=False)
@@ -105,12 +127,13 @@ class Repeat:
 class Arm:
     """The test is a variant or a closure's function, whose `fields` the arm takes out of the scrutinee.
 
-    Or it is a number's bits, or none.
+    Or it is a number's bits, or none. `cell` keeps the scrutinee's cell, if nothing else owns it.
     """
 
     test: Variant | Function | int | None
     fields: list[Variable]
     body: Block
+    cell: Variable | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -119,6 +142,12 @@ class Switch:
 
     scrutinee: Variable
     arms: list[Arm]
+    is_borrowed: bool = False  # the scrutinee stays whole, and its fields are borrowed too
+
+    def cell_of(self, arm: Arm) -> Variant | None:
+        """The arm's variant, if its values have a cell on the heap."""
+        is_boxed = self.scrutinee.layout.storage == Storage.BOXED
+        return arm.test if is_boxed and isinstance(arm.test, Variant) and not arm.test.is_immediate else None
 
 
 Exit = Return | Repeat | Switch
@@ -180,11 +209,29 @@ def assignments_of(statement: Statement) -> list[Assign]:
     return [statement] if isinstance(statement, Assign) else []
 
 
+class Names:
+    """Makes variables and functions, each with a name of its own."""
+
+    def __init__(self) -> None:
+        self.numbers = itertools.count()
+
+    def variable(self, name: str, layout: Layout) -> Variable:
+        return Variable(identifier(name.lower(), next(self.numbers)), layout)
+
+    def function(self, origin: str, parameters: list[Variable], result: Layout) -> Function:
+        return Function(identifier(f"def_{display(origin)}", next(self.numbers)), origin, parameters, result)
+
+
 @dataclass(slots=True, eq=False)
 class Module:
-    """`main` takes nothing. Its result is printed unless it `runs_io`."""
+    """`main` takes nothing. Its result is printed unless it `runs_io`.
+
+    From the ownership pass on, devices have a program of their own, in which nothing is borrowed.
+    """
 
     layouts: list[Layout]
     functions: list[Function]
     main: Function
     runs_io: bool
+    names: Names
+    device_main: Function | None = None

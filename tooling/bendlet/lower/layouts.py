@@ -40,12 +40,18 @@ class Variant:
     fields: list[Layout]
     has_erased_fields: bool = False
 
+    @property
+    def is_immediate(self) -> bool:
+        """Whether, in a boxed layout, it fits in the word itself, with no cell."""
+        return [each.name for each in self.fields] in ([], ["u32"])
+
 
 @dataclass(eq=False)
 class Layout:
     """`parts` are an array's element, or a closure's parameter and result.
 
-    `words` bounds its size in 32-bit words. It is `shared` if the program ever copies such a value.
+    `words` bounds its size in 32-bit words. It is `shared` if the program ever copies such a value, and
+    `crosses` if one can be handed to another thread.
     """
 
     name: str
@@ -56,6 +62,7 @@ class Layout:
     variants: list[Variant] = field(default_factory=list)
     parts: list[Layout] = field(default_factory=list)
     shared: bool = False
+    crosses: bool = False
 
     def variant(self, constructor: str) -> Variant:
         return next(variant for variant in self.variants if variant.constructor == constructor)

@@ -1,87 +1,115 @@
 """Frees each value where it is last needed.
 
-Every variable owns its value, and every operation consumes its operands. So a use that is not the last takes
-a copy, and a value that some path never uses is dropped where that path begins. Copying a heap value only
-counts a reference, and only the layouts that are ever copied get a count.
+A variable owns its value unless it is borrowed, and an operation consumes its operands. So a use that is not
+the last takes a copy, and a value that some path never uses is dropped where that path begins. Copying a heap
+value only counts a reference, and only the layouts that are ever copied get a count.
 """
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from bendlet.lower import ir
-from bendlet.lower.layouts import Layout, Storage, Variant
-
-Live = dict[ir.Variable, None]
-"""A set that keeps its order, so that the emitted C is the same on every run."""
+from bendlet.lower.liveness import Live, Liveness
 
 
 def add_ownership(module: ir.Module) -> None:
-    numbers = itertools.count()
-    for function in module.functions:
-        live = own_block(function.body, numbers)
-        function.body.statements[:0] = drops(function.parameters, live)
-    mark_shared(module)
+    copies = {each: replace(each) for each in module.functions}
+    for function, copy in copies.items():
+        copy.body = Owner(function, module.names, copies.__getitem__).body()
+    module.device_main = copies[module.main]
 
 
-def drops(variables: Iterable[ir.Variable], live: Live) -> list[ir.Statement]:
-    return [ir.Drop(each) for each in variables if each.layout.owns_heap and each not in live]
+class Owner:
+    """Writes a function's body anew. Calls and closures go to the new form of their functions."""
 
+    def __init__(
+        self, function: ir.Function, names: ir.Names, copy_of: Callable[[ir.Function], ir.Function]
+    ) -> None:
+        self.function, self.names, self.copy_of = function, names, copy_of
+        self.liveness = Liveness(function.body.statements, function.body.exit)
+        self.borrowed: set[ir.Variable] = set()
 
-def own_block(block: ir.Block, numbers: Iterator[int]) -> Live:
-    """Rewrite a block from its end, and return the heap variables that it consumes."""
-    live: Live = {}
-    backwards: list[ir.Statement] = []
+    def body(self) -> ir.Block:
+        return self.block(self.function.body, self.owning(self.function.parameters), self.liveness.needed)
 
-    def consume(operands: list[ir.Variable]) -> None:
-        for place, operand in enumerate(operands):
-            if operand in live:
-                operands[place] = ir.Variable(f"copy{next(numbers)}", operand.layout)
-                backwards.append(ir.Assign(operands[place], ir.Copy([operand])))
-            elif operand.layout.owns_heap:
-                live[operand] = None
+    def owning(self, variables: Iterable[ir.Variable]) -> Live:
+        return {each: None for each in variables if each.layout.owns_heap and each not in self.borrowed}
 
-    if isinstance(block.exit, ir.Switch):
-        live.update(own_switch(block.exit, numbers))
-    else:
-        consume(block.exit.operands)
-    for statement in reversed(block.statements):
+    def block(self, block: ir.Block, owned: Live, needed: Live) -> ir.Block:
+        statements: list[ir.Statement] = [ir.Drop(each) for each in owned if each not in needed]
+        owned = {each: None for each in owned if each in needed}
+        for statement in block.statements:
+            self.statement(statement, owned, statements)
+        exit = block.exit
+        if isinstance(exit, ir.Switch):
+            arms = [self.arm(exit, arm, owned) for arm in exit.arms]
+            return ir.Block(statements, ir.Switch(exit.scrutinee, arms, exit.scrutinee in self.borrowed))
+        operands = self.given(exit.operands, self.lent_by(exit), set(owned), statements)
+        return ir.Block(statements, type(exit)(operands))
+
+    def arm(self, switch: ir.Switch, arm: ir.Arm, owned: Live) -> ir.Arm:
+        if switch.scrutinee in self.borrowed:
+            self.borrowed.update(arm.fields)
+        elif arm.test is not None:  # taking it apart consumes it
+            owned = {each: None for each in owned if each is not switch.scrutinee}
+        test = self.copy_of(arm.test) if isinstance(arm.test, ir.Function) else arm.test
+        return ir.Arm(
+            test,
+            arm.fields,
+            self.block(arm.body, self.owning(arm.fields) | owned, self.liveness.before[arm.body]),
+        )
+
+    def statement(self, statement: ir.Statement, owned: Live, statements: list[ir.Statement]) -> None:
         assignments = ir.assignments_of(statement)
-        backwards += drops([each.target for each in assignments], live)
-        backwards.append(statement)
-        for assignment in assignments:
-            live.pop(assignment.target, None)
-            consume(assignment.operation.operands)
-    block.statements = backwards[::-1]
-    return live
+        ending = [each for each in self.liveness.ending[statement] if each.layout.owns_heap]
+        uses = Counter(each for assignment in assignments for each in assignment.operation.operands)
+        spare = {each for each in ending if each in owned and uses[each] == 1}
+        planned = [(each, *self.operation(each, spare)) for each in assignments]
+        on_loan = {operation.operands[place] for _, operation, lent in planned for place in lent}
+        movable = {each for each in ending if each in owned and each not in on_loan}
+        moved = set(movable)
+        rewritten = [
+            ir.Assign(
+                old.target,
+                replace(operation, operands=self.given(operation.operands, lent, movable, statements)),
+            )
+            for old, operation, lent in planned
+        ]
+        statements.append(ir.Fork(rewritten) if isinstance(statement, ir.Fork) else rewritten[0])
+        owned |= self.owning(each.target for each in assignments)
+        for each in ending:
+            if each in owned:
+                del owned[each]
+                statements += [] if each in moved else [ir.Drop(each)]
 
+    def given(
+        self,
+        operands: list[ir.Variable],
+        lent: frozenset[int],
+        movable: set[ir.Variable],
+        statements: list[ir.Statement],
+    ) -> list[ir.Variable]:
+        """The operands, with a copy for each that is to be consumed and cannot be moved."""
+        found = []
+        for place, operand in enumerate(operands):
+            if operand.layout.owns_heap and place not in lent and operand not in movable:
+                copy = self.names.variable("copy", operand.layout)
+                statements.append(ir.Assign(copy, ir.Copy([operand])))
+                found.append(copy)
+            else:
+                movable.discard(operand)
+                found.append(operand)
+        return found
 
-def own_switch(switch: ir.Switch, numbers: Iterator[int]) -> Live:
-    needs = [own_block(arm.body, numbers) for arm in switch.arms]
-    live: Live = {switch.scrutinee: None} if switch.scrutinee.layout.owns_heap else {}
-    for arm, needed in zip(switch.arms, needs, strict=True):
-        live.update((each, None) for each in needed if each not in arm.fields)
-    for arm, needed in zip(switch.arms, needs, strict=True):
-        if isinstance(arm.test, Variant | ir.Function):
-            needed[switch.scrutinee] = None  # taking it apart has consumed it
-        arm.body.statements[:0] = drops([*arm.fields, *live], needed)
-    return live
+    def lent_by(self, exit: ir.Return | ir.Repeat) -> frozenset[int]:
+        return frozenset()
 
-
-def mark_shared(module: ir.Module) -> None:
-    pending: list[Layout] = []
-    captures: dict[Layout, list[Layout]] = {}
-    for function in module.functions:
-        for assignment in function.assignments():
-            operation, layout = assignment.operation, assignment.target.layout
-            if isinstance(operation, ir.Copy):
-                pending.append(layout)
-            elif isinstance(operation, ir.Close):
-                captures.setdefault(layout, []).extend(each.layout for each in operation.operands)
-            elif isinstance(operation, ir.Primitive) and operation.name in ("Array.new", "Array.get"):
-                array = layout if layout.storage == Storage.ARRAY else operation.operands[0].layout
-                pending += array.parts
-    while pending:
-        layout = pending.pop()
-        if layout.owns_heap and not layout.shared:
-            layout.shared = True
-            pending += layout.contents + captures.get(layout, [])
+    def operation(
+        self, assignment: ir.Assign, spare: set[ir.Variable]
+    ) -> tuple[ir.Operation, frozenset[int]]:
+        """With the places of the operands that it only borrows. Nothing else needs the `spare` ones."""
+        operation = assignment.operation
+        if isinstance(operation, ir.Call | ir.Close):
+            return replace(operation, function=self.copy_of(operation.function)), frozenset()
+        return operation, frozenset()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass
 
 from bendlet import limits
@@ -13,11 +12,7 @@ from bendlet.check.types import Type
 from bendlet.errors import Unsupported
 from bendlet.lower import ir
 from bendlet.lower.bodies import BodyLowerer
-from bendlet.lower.idioms import rewrite_idioms
-from bendlet.lower.layouts import POLYMORPHIC_RECURSION, Layout, Layouts, identifier
-from bendlet.lower.ownership import add_ownership
-from bendlet.lower.tailcalls import merge_tail_cycles
-from bendlet.resolve.core import display
+from bendlet.lower.layouts import POLYMORPHIC_RECURSION, Layout, Layouts
 from bendlet.resolve.program import base_name
 from bendlet.source import Span
 
@@ -33,7 +28,7 @@ class Specialisation:
     place: Span
 
 
-def lower_program(checker: Checker) -> ir.Module:
+def specialise_program(checker: Checker) -> ir.Module:
     specialiser = Specialiser(checker)
     main = checker.definition("main")
     result = main.result
@@ -44,12 +39,7 @@ def lower_program(checker: Checker) -> ir.Module:
         body = typed.Call(main.span, base_name("_run"), [typed.Erased(result.arguments[0]), call], False)
         main = typed.Definition(main.span, "(start)", [], result.arguments[0], body)
     entry = specialiser.run(main)
-    module = ir.Module(specialiser.layouts.finished, specialiser.functions, entry, runs_io)
-    for function in module.functions:
-        rewrite_idioms(function)
-    merge_tail_cycles(module, specialiser.variable)
-    add_ownership(module)
-    return module
+    return ir.Module(specialiser.layouts.finished, specialiser.functions, entry, runs_io, specialiser.names)
 
 
 class Specialiser:
@@ -60,7 +50,7 @@ class Specialiser:
         self.known: dict[tuple[str, ...], ir.Function] = {}
         self.pending: list[Specialisation] = []
         self.current: Specialisation | None = None
-        self.numbers = itertools.count()
+        self.names = ir.Names()
 
     def run(self, main: typed.Definition) -> ir.Function:
         try:
@@ -77,13 +67,8 @@ class Specialiser:
     def definition(self, name: str) -> typed.Definition:
         return self.checker.definition(name)
 
-    def variable(self, name: str, layout: Layout) -> ir.Variable:
-        return ir.Variable(identifier(name.lower(), next(self.numbers)), layout)
-
     def function(self, origin: str, parameters: list[ir.Variable], result: Layout) -> ir.Function:
-        function = ir.Function(
-            identifier(f"def_{display(origin)}", next(self.numbers)), origin, parameters, result
-        )
+        function = self.names.function(origin, parameters, result)
         self.functions.append(function)
         return function
 
@@ -99,7 +84,9 @@ class Specialiser:
         binders = [parameter.binder for parameter in definition.parameters if parameter.is_static]
         statics = dict(zip(binders, arguments, strict=True))
         parameters = [
-            self.variable(parameter.binder.name, self.layouts.of(types.substitute(parameter.type, statics)))
+            self.names.variable(
+                parameter.binder.name, self.layouts.of(types.substitute(parameter.type, statics))
+            )
             for parameter in definition.parameters
             if parameter.is_passed
         ]

@@ -17,7 +17,7 @@ Node = TypeVar("Node")
 NewVariable = Callable[[str, Layout], ir.Variable]
 
 
-def merge_tail_cycles(module: ir.Module, new_variable: NewVariable) -> None:
+def merge_tail_cycles(module: ir.Module) -> None:
     """A tail call of a closure may lead to any lambda of its type, so that type stands between the two."""
     successors: dict[ir.Function | Layout, list[ir.Function | Layout]] = {}
     lambdas: dict[ir.Function, Layout] = {}
@@ -34,7 +34,7 @@ def merge_tail_cycles(module: ir.Module, new_variable: NewVariable) -> None:
     for component in components(successors):
         if len(component) > 1:
             cycle = Cycle(
-                [each for each in component if isinstance(each, ir.Function)], lambdas, new_variable
+                [each for each in component if isinstance(each, ir.Function)], lambdas, module.names.variable
             )
             module.layouts.append(cycle.state)
             module.functions.append(cycle.merged())

@@ -114,6 +114,16 @@ INLINE int remove_owner(u32 *others) {
     return (options.threads == 1 ? (*others)-- : __atomic_fetch_sub(others, 1, __ATOMIC_ACQ_REL)) == 0;
 }
 
+/* The same, for a cell that no other thread can reach. */
+
+INLINE void add_owner_alone(u32 *others) {
+    if (UNLIKELY(!++*others)) fail("out of memory: too many copies of one value");
+}
+
+INLINE int is_sole_owner_alone(u32 *others) { return *others == 0; }
+
+INLINE int remove_owner_alone(u32 *others) { return *others == 0 || (--*others, 0); }
+
 #define CELL(Type, reference) ((Type *)(uintptr_t)(reference))
 #define NEW_CELL(bytes) ((uintptr_t)allocate(bytes))
 #define FREE_CELL(reference, bytes) release(CELL(void, reference), bytes)

@@ -46,13 +46,14 @@ typedef float f32;
 #define MAX_THREADS 128
 #define MAX_DEVICE_STACK (1u << 24)
 
-typedef enum { DEVICE_NONE, DEVICE_GPU, DEVICE_CPU } DeviceKind;
+typedef enum { DEVICE_NONE, DEVICE_GPU, DEVICE_CPU, DEVICE_SIMD } DeviceKind;
 
 static struct {
     int threads;
     size_t heap_bytes, stack_bytes, device_bytes;
     DeviceKind device;
-    const char *device_choice; /* the word after --gpu: on, cuda, opencl or cpu-device */
+    const char *device_choice; /* the word after --gpu: on, cuda, opencl, cpu-device or simd */
+    char simd_choice[16];
     u32 device_stack_words;
     int device_report, device_trace;
     int argument_count;
@@ -64,6 +65,7 @@ static struct {
     char name[256];
     const char *driver;
     const char *_Atomic stayed; /* why a ! call ran on the threads although a device was asked for */
+    void (*report_lanes)(void);
 } device_log = {.name = "none"};
 
 /* Only the first thread to get here goes on, so a run ends with one message. */
@@ -73,11 +75,12 @@ static void claim_exit(void) {
 }
 
 static void report_device(void) {
-    static const char *const kinds[] = {"none", "gpu", "cpu"};
+    static const char *const kinds[] = {"none", "gpu", "cpu", "simd"};
     if (!options.device_report) return;
     if (device_log.stayed) fprintf(stderr, "bend: gpu-report on the threads: %s\n", device_log.stayed);
     if (device_log.driver && options.device == DEVICE_GPU)
         fprintf(stderr, "bend: gpu-report driver: %s\n", device_log.driver);
+    if (device_log.report_lanes) device_log.report_lanes();
     DeviceKind kind = strcmp(device_log.name, "none") ? options.device : DEVICE_NONE;
     fprintf(stderr, "bend: gpu-report launches=%lu kind=%s device=%s\n", device_log.launches, kinds[kind],
             device_log.name);

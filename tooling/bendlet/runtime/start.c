@@ -6,6 +6,8 @@ static const char usage[] =
     "  --threads N              threads to use (default: the CPUs that this process may use)\n"
     "  --gpu on|off|cpu-device  run ! calls on a GPU, on the threads (default), or on an OpenCL CPU device\n"
     "  --gpu cuda|opencl        the same as on, through this driver alone\n"
+    "  --gpu simd               run ! calls in lockstep on the threads' vector units\n"
+    "  --simd SET               with --gpu simd: avx512, avx2, sse2 or neon (default: the widest here)\n"
     "  --gpu SIZE               the same as on, with this much of the GPU's memory (default: a quarter)\n"
     "  --gpu-report             at exit, report the device and the number of kernel launches on stderr\n"
     "  --gpu-trace              report each launch on stderr, with its time\n"
@@ -54,6 +56,7 @@ static size_t parse_size(const char *word) {
 static void choose_device(const char *word) {
     static const struct { const char *word; DeviceKind kind; } choices[] = {
         {"on", DEVICE_GPU}, {"cuda", DEVICE_GPU}, {"opencl", DEVICE_GPU}, {"cpu-device", DEVICE_CPU}, {"off", DEVICE_NONE},
+        {"simd", DEVICE_SIMD},
     };
     if (parse_size(word)) {
         options.device_bytes = parse_size(word);
@@ -65,7 +68,7 @@ static void choose_device(const char *word) {
         options.device_choice = choices[index].word;
         return;
     }
-    fail("expected on, off, cuda, opencl, cpu-device or a size like 4GB after --gpu");
+    fail("expected on, off, cuda, opencl, cpu-device, simd or a size like 4GB after --gpu");
 }
 
 /* Applies one option, and says whether it took `value` too. */
@@ -76,6 +79,10 @@ static int apply_option(const char *option, const char *value) {
         options.threads = count > MAX_THREADS ? MAX_THREADS : (int)count;
     } else if (!strcmp(option, "--gpu")) {
         choose_device(value);
+    } else if (!strcmp(option, "--simd")) {
+        if (strcmp(value, "avx512") && strcmp(value, "avx2") && strcmp(value, "sse2") && strcmp(value, "neon"))
+            fail("expected avx512, avx2, sse2 or neon after --simd");
+        strcpy(options.simd_choice, value);
     } else if (!strcmp(option, "--gpu-stack")) {
         unsigned long words = parse_count(value);
         if (words < 1 || words > MAX_DEVICE_STACK)
@@ -130,13 +137,21 @@ static void read_arguments(int argc, char **argv) {
 }
 
 static void *run_program(void *worker) {
+#if defined(BEND_NO_SIMD)
+    if (options.device == DEVICE_SIMD) {
+        fputs("bend: unsupported in lockstep: " BEND_NO_SIMD "\n", stderr);
+        stop(EXIT_UNSUPPORTED);
+    }
+#elif BANGS
+    if (options.device == DEVICE_SIMD) open_lockstep();
+#endif
 #if defined(BEND_NO_DEVICE)
     if (options.device) {
         fputs("bend: unsupported on the device: " BEND_NO_DEVICE "\n", stderr);
         stop(EXIT_UNSUPPORTED);
     }
 #elif BANGS
-    if (options.device) open_device();
+    if (options.device && options.device != DEVICE_SIMD) open_device();
 #endif
     become_worker(worker);
     catch_stack_overflow(); /* after the driver has loaded, since drivers set handlers of their own */

@@ -84,6 +84,20 @@ def generate(seed, flat, defs=10, offloaded=False):
     return str(generator.program), printed(generator.program, body, result, 2 * defs * STEPS_A_CALL) + "\n"
 
 
+def generate_forking(seed, defs=2):
+    """A flat program whose `!` calls run each def on many different arguments, as lockstep needs."""
+    generator = Generator(seed, flat=True)
+    for _ in range(4):
+        generator.add_datatype()
+    body, result = Literal(U32, 0), U32
+    for _ in range(defs):
+        generator.add_def(bang=False)
+        callee = next(each for each in reversed(generator.program.defs.values()) if each.name[0] == "f")
+        body, result = Construct("Tuple", (generator.add_fork(callee), body)), Type("Pair", (U32, result))
+    generator.program.defs |= {each.name: each for each in (*generator.forks, Def("main", (), result, body))}
+    return str(generator.program)
+
+
 def is_printable(type_):
     return type_.name != "Function" and all(map(is_printable, type_.parts))
 
@@ -98,6 +112,7 @@ class Generator:
         self.numbers = itertools.count()
         self.data_types = [U32, U32, NAT, F32, BOOL] + [STRING] * (not flat)
         self.digests = {NAT: "U32.from_nat", F32: "F32.to_u32"}
+        self.forks = []  # kept apart, so that no other def calls them
         self.current = None  # the def being written, without its body
         self.smaller = set()  # the binders that it may call itself on
 
@@ -156,6 +171,52 @@ class Generator:
             except (TooLarge, RecursionError):
                 pass
             del self.program.defs[name]
+
+    def add_fork(self, callee):
+        """Gives a `!` call of a new def, whose leaves call `callee`."""
+        name, depth, below = f"spread{next(self.numbers)}", self.binder(NAT, 1), self.binder(NAT, 1)
+        seed, value = self.binder(U32, 1), self.binder(callee.result)
+        arguments = tuple(self.drawn(each.type, Variable(seed.name)) for each in callee.parameters)
+        leaf = Let((value,), (Call(callee.name, arguments),), self.digest([value], Variable(seed.name)))
+        branches = [Call(name, (Variable(below.name), self.hashed(Variable(seed.name)))) for _ in range(3)]
+        branches[2:] = self.random.choice(
+            [[], [], branches[2:], [Call("U32.pow", (Variable(seed.name), Variable(below.name)))]]
+        )
+        results = tuple(self.binder(U32) for _ in branches)
+        fork = Let(results, tuple(branches), self.digest(results, Literal(U32, 1)))
+        rows = (((Construct("Zero", ()),), leaf), ((Construct("Succ", (below,)),), fork))
+        self.forks.append(Def(name, (depth, seed), U32, Match((depth.name,), rows)))
+        return Call(name, (Literal(NAT, self.random.choice([1, 4, 6, 7])), Literal(U32, 1)), bang=True)
+
+    def hashed(self, seed):
+        return Call(
+            "U32.mul",
+            (Call("U32.xor", (seed, Literal(U32, self.random.getrandbits(32)))), Literal(U32, 2654435761)),
+        )
+
+    def drawn(self, type_, seed):
+        """A value that depends on the seed, or now and then one that all lanes share."""
+
+        def high_bits(count):
+            return Call("U32.shrn", (self.hashed(seed), Literal(NAT, 32 - count)))
+
+        if type_ == NAT:
+            return Call("U32.to_nat", (high_bits(2),)) if self.chance(0.7) else Literal(NAT, 3)
+        if self.chance(0.2):
+            return self.built(type_, [], 0)
+        if type_ == U32:
+            return high_bits(self.random.choice([2, 6, 32]))
+        if type_ == F32:
+            return Call("F32.sub", (Call("U32.to_f32", (high_bits(8),)), Literal(F32, 3.25)))
+        first, *others = (
+            Construct(name, tuple(self.drawn(each, seed) for each in fields))
+            for name, fields in self.program.constructors(type_).items()
+        )
+        for other in others:
+            first = Call(
+                "Bool.pick", (Call("U32.is_eq", (high_bits(1), Literal(U32, 0))), first, other), (type_,)
+            )
+        return first
 
     def body(self, type_, scope, unmatched):
         """`unmatched` are the parameters that may still be matched, in order."""

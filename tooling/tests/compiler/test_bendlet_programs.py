@@ -39,15 +39,16 @@ def test_the_leak_sanitizer_would_notice_a_missing_drop(tmp_path):
     assert "LeakSanitizer" in run(sanitized(c_file, "address"), *SMALL_STACKS).stderr
 
 
-def test_shared_values_are_clean_under_the_thread_sanitizer(tmp_path):
-    source = PROGRAMS / "forks.bend"
+@pytest.mark.parametrize("name", ["forks", "borrowing"])
+def test_shared_values_are_clean_under_the_thread_sanitizer(name, tmp_path):
+    source = PROGRAMS / f"{name}.bend"
     binary = sanitized(emit(source, tmp_path), "thread")
     assert run(binary, *rts("--threads", 4), *SMALL_STACKS) == Outcome(0, expectation(source), "")
 
 
 @pytest.mark.needs("two-cores")
 def test_the_thread_sanitizer_would_notice_a_count_that_is_not_atomic(tmp_path):
-    c_file = emit(PROGRAMS / "forks.bend", tmp_path)
+    c_file = emit(PROGRAMS / "borrowing.bend", tmp_path)
     text = c_file.read_text()
     assert "options.threads == 1 ?" in text
     c_file.write_text(text.replace("options.threads == 1 ?", "1 ?"))

@@ -4,18 +4,19 @@ import re
 from abc import abstractmethod
 from pathlib import Path
 
-from bendbook.model import lanes
 from bendbook.model.jobs import Job, Program
+from bendbook.model.lanes import Kind
 from bendbook.toolchains import base
 from bendbook.toolchains.base import Build, Compiler, Failed, Rejected, Site, Unavailable
 from bendbook.toolchains.c.compilers import c_compiler
-from bendbook.toolchains.commands import Command, Finished
+from bendbook.toolchains.commands import Command, Finished, environment
 
-_GPU_OPTION = {lanes.GPU: "on", lanes.GPU_ON_CPU: "cpu-device"}
+_GPU_OPTION = {Kind.GPU: "on", Kind.GPU_ON_CPU: "cpu-device", Kind.SIMD: "simd"}
 _UNSAFE_VERDICT = re.compile(rb"defs? rel(?:y|ies) on unsafe or foreign code")
 _TOOL_FAILURE = re.compile(
     rb"^Error: (?:bend needs clang|\S+ failed to build)|^bend: .*see bend --help", re.M
 )
+ALLOWED_FOR_LOCKSTEP = ("CC", "SDKROOT", "DEVELOPER_DIR")
 RECOMPILING = b"compiling the GPU program"
 
 
@@ -40,13 +41,13 @@ class BendCompiler(Compiler):
         )
         emitted_path = Path(f"{site.binary}.c")
         emitted = emitted_path.read_text(errors="replace") if emitted_path.exists() else ""
-        bangs = re.search(r"^#define BANGS\s+(\d+)$", emitted, re.M)
-        refusal = re.search(r'^#define BEND_NO_DEVICE "(.*)"$', emitted, re.M)
-        if bangs and int(bangs[1]):
-            no_device = refusal[1] if refusal else None
-        else:
-            no_device = "the compiled program holds no `!` call"
-        build = Build(site.folder, finished.stderr, no_device, plain_options="BENDRTS" not in emitted)
+        bangs = re.search(r"^#define BANGS\s+[1-9]", emitted, re.M)
+        refusals = dict(re.findall(r'^#define BEND_NO_(DEVICE|SIMD) "(.*)"$', emitted, re.M))
+        no_device, no_lockstep = (
+            refusals.get(what) if bangs else "the compiled program holds no `!` call"
+            for what in ("DEVICE", "SIMD")
+        )
+        build = Build(site.folder, finished.stderr, no_device, no_lockstep, "BENDRTS" not in emitted)
         return self._finish(program, site, build, finished)
 
     def _finish(self, program: Program, site: Site, build: Build, finished: Finished) -> Build:
@@ -70,9 +71,13 @@ class BendCompiler(Compiler):
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
         if job.lane.on_device and build.no_device:
             raise Unavailable(build.no_device)
+        if job.lane.in_lockstep and build.no_lockstep:
+            raise Unavailable(build.no_lockstep)
         # A CPU lane says `off`: left to itself, a binary takes a GPU if it finds one.
-        options = [*job.run.rts, "--threads", str(threads), "--gpu", _GPU_OPTION.get(job.lane, "off")]
+        options = [*job.run.rts, "--threads", str(threads), "--gpu", _GPU_OPTION.get(job.lane.kind, "off")]
         extra, env = self._device_proof(build, home) if job.lane.on_device else ([], {})
+        if job.lane.in_lockstep:  # its first run compiles for this processor
+            extra, env = ["--gpu-report"], environment(ALLOWED_FOR_LOCKSTEP)
         return build.command(
             *runtime_arguments(build, options + extra, job.run.args), env=self._libraries() | env
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 from bendbook.model import lanes
 from bendbook.model.jobs import Job, Program
 from bendbook.model.lanes import Lane
+from bendbook.model.measurements import Lockstep
 from bendbook.toolchains.base import Build, Evidence, Failed, Unavailable
 from bendbook.toolchains.bend.common import RECOMPILING, BendCompiler
 from bendbook.toolchains.c.compilers import c_compiler_version
@@ -20,6 +21,7 @@ from bendbook.toolchains.machine import find_device, opencl_environment
 UNSUPPORTED = 3  # bendlet's exit status for valid Bend that it cannot compile
 
 _REPORT = re.compile(rb"^bend: gpu-report launches=(\d+) kind=(\w+) device=(.*)\n?", re.M)
+_LANES = re.compile(rb"^bend: gpu-report lanes=(\d+) useful=([\d.]+)\n", re.M)
 _DRIVER = re.compile(rb"^bend: gpu-report driver: (.*)\n", re.M)
 _STAYED = re.compile(rb"^bend: gpu-report on the threads: (.*)\n", re.M)
 _REFUSAL = re.compile(
@@ -54,7 +56,7 @@ class Bendlet(BendCompiler):
         return ["--gpu-report"], with_nvrtc(opencl_environment())
 
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
-        if not job.lane.on_device:
+        if not job.lane.on_device and not job.lane.in_lockstep:
             return Evidence(finished.stderr)
         stderr = finished.stderr
         if finished.code == 1 and (refusal := _REFUSAL.search(stderr)):
@@ -62,16 +64,18 @@ class Bendlet(BendCompiler):
         reports = _REPORT.findall(stderr) or [(b"0", b"", b"")]
         launches, kind, name = (field.decode(errors="replace") for field in reports[-1])
         stayed = [reason.decode(errors="replace") for reason in _STAYED.findall(stderr)]
-        if int(launches):
+        used = _LANES.search(stderr)
+        lockstep = Lockstep(int(used[1]), float(used[2])) if used and job.lane.in_lockstep else None
+        if int(launches) and not lockstep:
             check_device_kind(job.lane, kind, name)
-        elif stayed and finished.code == job.run.exit:
+        elif stayed and not int(launches) and finished.code == job.run.exit:
             raise Unavailable(stayed[-1])
         notes = [driver.decode() for driver in _DRIVER.findall(stderr)[-1:]]
         notes += [f"{reason.partition(' ')[0]} ran on the CPU's threads" for reason in stayed[-1:]]
-        for line in (_REPORT, _DRIVER, _STAYED):
+        for line in (_REPORT, _DRIVER, _STAYED, _LANES):
             stderr = line.sub(b"", stderr)
         device = f"{name} ({'; '.join(notes)})" if notes else name
-        return Evidence(stderr, device, int(launches), RECOMPILING in stderr)
+        return Evidence(stderr, device, int(launches), RECOMPILING in stderr, lockstep)
 
 
 def _bendlet_digest() -> str:

@@ -58,6 +58,8 @@ class Upstream(BendCompiler):
         return sys.platform == "darwin" or find_device("cuda", "gpu") is not None
 
     def check_lane(self, program: Program, lane: Lane) -> None:
+        if lane.in_lockstep:
+            raise Unavailable('only bendlet runs in lockstep; give its table `toolchain = "bendlet"`')
         if lane == lanes.GPU_ON_CPU:
             raise Unavailable("upstream Bend has no OpenCL back end")
 

@@ -7,12 +7,13 @@ from bendlet.emit.device.kernel import Kernel
 from bendlet.emit.device.segments import pop, push
 from bendlet.emit.functions import BlockWriter, names
 from bendlet.emit.heap import last_link, owned_fields
+from bendlet.emit.lockstep.library import Lockstep
 from bendlet.emit.runtime import runtime_text
 from bendlet.emit.values import braced, c_string, cell_type, cell_variants
 from bendlet.lower import ir
 from bendlet.lower.layouts import Layout, Storage
 
-RUNTIME = ("driver.h", "opencl.c", "cubin.c", "cuda.c", "scheduler.c", "transfer.c")
+RUNTIME = ("driver.h", "cache.c", "opencl.c", "cubin.c", "cuda.c", "scheduler.c", "transfer.c")
 
 
 def device_runtime(kernel: Kernel) -> list[str]:
@@ -30,8 +31,8 @@ def device_runtime(kernel: Kernel) -> list[str]:
     ]
 
 
-def offload_functions(kernel: Kernel) -> list[str]:
-    """What the host calls for each `!`: the function itself, or the same call made on the device."""
+def offload_functions(kernel: Kernel, lockstep: Lockstep) -> list[str]:
+    """What the host calls for each `!`: the function itself, or the same call in lockstep or on a device."""
     passed = [each.layout for root in kernel.entries for each in root.parameters]
     crossing = kernel.reach.within(passed + [root.result for root in kernel.entries])
     owners = [layout for layout in crossing if layout.owns_heap]
@@ -39,7 +40,9 @@ def offload_functions(kernel: Kernel) -> list[str]:
     for layout in owners:
         lines += transfer_function(layout, kernel)
     for root, label in kernel.entries.items():
-        lines += offload_function(root, [f"if (!options.device) {on_threads(root)}", *on_device(root, label)])
+        in_lockstep = braced("if (options.device == DEVICE_SIMD)", lockstep.call(root, on_threads(root)))
+        body = [f"if (!options.device) {on_threads(root)}", *in_lockstep, *on_device(root, label)]
+        lines += offload_function(root, body)
     for root, obstacle in kernel.bangs.obstacles.items():
         noting = f"if (options.device) device_log.stayed = {c_string(obstacle)};"
         lines += offload_function(root, [noting, on_threads(root)])

@@ -17,6 +17,7 @@ from bendlet.emit.functions import BlockWriter
 from bendlet.emit.values import braced
 from bendlet.lower import ir
 from bendlet.lower.layouts import Layout, Storage
+from bendlet.lower.liveness import Liveness
 
 FIRST_LABEL = 2  # runtime/kernel/layout.h names those below it
 
@@ -35,24 +36,6 @@ def pop(variables: Sequence[ir.Variable]) -> list[str]:
 
 def jump(label: int | str) -> list[str]:
     return [f"label = {label};", "goto next;"]
-
-
-def needed(statements: Sequence[ir.Statement], exit: ir.Exit) -> dict[ir.Variable, None]:
-    """The variables that this code reads and does not itself set."""
-    live: dict[ir.Variable, None] = {}
-    if isinstance(exit, ir.Switch):
-        live[exit.scrutinee] = None
-        for arm in exit.arms:
-            live.update(
-                (each, None) for each in needed(arm.body.statements, arm.body.exit) if each not in arm.fields
-            )
-    else:
-        live.update(dict.fromkeys(exit.operands))
-    for statement in reversed(statements):
-        for assignment in ir.assignments_of(statement):
-            live.pop(assignment.target, None)
-            live.update(dict.fromkeys(assignment.operation.operands))
-    return live
 
 
 class Segments:
@@ -217,7 +200,7 @@ class StagedWriter(DeviceWriter):
         segments = self.segments
         if after in segments.resumptions:
             return segments.resumptions[after]
-        kept = [each for each in needed(rest.statements, rest.exit) if each not in results]
+        kept = [each for each in Liveness(rest.statements, rest.exit).needed if each not in results]
         label = segments.new_label()
         segments.resumptions[after] = kept, label
         lines = StagedWriter(self.function, segments, is_entry=False).block(rest)

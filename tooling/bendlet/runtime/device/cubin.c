@@ -21,7 +21,6 @@ enum {
     X(nvrtcResult, nvrtcDestroyProgram, nvrtcProgram *)
 
 #define OLDEST_NVRTC 12
-#define PATH_BYTES 4096
 
 typedef struct { char *bytes; size_t length; } Cubin;
 
@@ -96,13 +95,10 @@ static u64 cubin_hash(Cubin cubin) {
     return hash;
 }
 
-/* Says whether there is a place for the cache. */
 static int cubin_path(char path[PATH_BYTES], int architecture, int driver) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    int has_cache = cache && *cache;
-    if (!has_cache && !(home && *home)) return 0;
-    return snprintf(path, PATH_BYTES, "%s%s/bendlet/" KERNEL_DIGEST "-sm_%d-%d.cubin", has_cache ? cache : home,
-                    has_cache ? "" : "/.cache", architecture, driver) < PATH_BYTES;
+    char name[128];
+    snprintf(name, sizeof name, KERNEL_DIGEST "-sm_%d-%d.cubin", architecture, driver);
+    return cache_path(path, name);
 }
 
 static Cubin cached_cubin(int architecture, int driver) {
@@ -128,11 +124,6 @@ static Cubin cached_cubin(int architecture, int driver) {
 static void cache_cubin(Cubin cubin, int architecture, int driver) {
     char path[PATH_BYTES];
     if (!cubin_path(path, architecture, driver)) return;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        mkdir(path, 0700);
-        *slash = '/';
-    }
     FILE *file = fopen(path, "wb");
     if (!file) return;
     u64 hash = cubin_hash(cubin);

@@ -69,6 +69,9 @@ FUNCTION void add_owner(GLOBAL u32 *others) {
     if (!(ATOMIC_ADD(others, 2u) & 1)) ATOMIC_OR(others, 1u);
 }
 
+#define add_owner_alone add_owner
+#define is_sole_owner_alone is_sole_owner
+
 FUNCTION int is_sole_owner(GLOBAL u32 *others) { return ATOMIC_OR(others, 0u) == 0; }
 
 /* Gives up one reference, and says whether it was the last. If so, the word is zero only if it was never copied. */

@@ -2,7 +2,7 @@
 
     python tooling/benchmarks/compiler.py [SECTION...]
 
-With no section named it runs them all, which takes about seven minutes on two cores.
+With no section named it runs them all, which takes about fifteen minutes on two cores.
 """
 
 import itertools
@@ -14,7 +14,9 @@ import tempfile
 from pathlib import Path
 
 import compiler_sources as sources
-from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, timed
+from compiler_heap import heap
+from compiler_lockstep import simd
+from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, on_threads, timed
 from compiler_sources import WORKLOADS
 from trials import less, over
 
@@ -27,10 +29,6 @@ SHORT_ROUNDS = 7
 CHECKED = "ALL PROOFS CHECK\nUse --verdict for mathematical validity."
 ON_DEVICE = ["+RTS", "--gpu", "cpu-device", "--gpu-report", "-RTS"]
 NO_DEVICE = "no OpenCL driver for the CPU"
-
-
-def on_threads(count: int) -> list[str]:
-    return ["+RTS", "--threads", str(count), "--gpu", "off", "-RTS"]
 
 
 def speed(workshop: Workshop, report: Report) -> None:
@@ -48,11 +46,7 @@ def speed(workshop: Workshop, report: Report) -> None:
         report.ratio(
             f"{name}, time on one thread / time of C", over(times["one thread"], times["C"]), at_most=1.15
         )
-        label = f"{name}, speed-up on two threads"
-        if "two threads" in times:
-            report.ratio(label, over(times["one thread"], times["two threads"]), at_least=1.8)
-        else:
-            report.not_measured(label, "one core")
+        report.speed_up(name, times, at_least=1.8)
 
 
 def launches(job: Job) -> int:
@@ -126,12 +120,11 @@ def forks(workshop: Workshop, report: Report) -> None:
 
 def memory(workshop: Workshop, report: Report) -> None:
     """Building and dropping a list of a million elements"""
-    watcher = workshop.c(workshop.write("peak.c", sources.PEAK_MEMORY_C))
     peaks = {}
     for rounds in (1, 100):
         binary = workshop.bend("lists", sources.list_rounds(rounds))
-        peaks[rounds] = int(Job([watcher, binary], str(rounds * sources.LIST_LENGTH)).run().stderr)
-        print(f"    {rounds} times: peak of {peaks[rounds]} {'bytes' if sys.platform == 'darwin' else 'KiB'}")
+        peaks[rounds] = workshop.peak_kib(Job([binary], str(rounds * sources.LIST_LENGTH)))
+        print(f"    {rounds} times: peak of {peaks[rounds]} KiB")
     report.ratio("peak memory of 100 rounds / of one", peaks[100] / peaks[1], at_most=1.05)
 
 
@@ -160,7 +153,8 @@ def compiling(workshop: Workshop, report: Report) -> None:
 
 
 SECTIONS = {
-    each.__name__: each for each in (checksums, speed, launch_times, device, forks, memory, compiling)
+    each.__name__: each
+    for each in (checksums, speed, simd, heap, launch_times, device, forks, memory, compiling)
 }
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from trials import in_rounds
+from trials import in_rounds, over
 
 from bendbook.model.figures import Figure
 from bendbook.model.units import show_figure, show_range
@@ -18,6 +18,10 @@ from bendlet import toolchain
 
 ROOT = Path(__file__).resolve().parents[2]
 BENDLET = [sys.executable, "-m", "bendlet"]
+
+
+def on_threads(count: int) -> list[str]:
+    return ["+RTS", "--threads", str(count), "--gpu", "off", "-RTS"]
 
 
 class BenchmarkError(Exception):
@@ -70,10 +74,18 @@ class Workshop:
 
     def c(self, source: Path, *flags: str) -> str:
         """Uses the compiler and the flags that bendlet uses."""
-        binary = str(self.directory / f"{source.stem}-c")
+        binary = str(self.directory / f"{source.stem}-c{''.join(flags)}")
         compiler = [*toolchain.compiler_command(), *toolchain.FLAGS, *flags]
         Job([*compiler, str(source), "-o", binary, *toolchain.LIBRARIES]).run()
         return binary
+
+    def output_of(self, binary: str) -> str:
+        return subprocess.check_output([binary], text=True).strip()
+
+    def peak_kib(self, job: Job) -> int:
+        watcher = self.c(ROOT / "tooling/benchmarks/reference-c/peak.c")
+        peak = int(Job([watcher, *job.command], job.expected).run().stderr)
+        return peak // 1024 if sys.platform == "darwin" else peak
 
 
 class Report:
@@ -86,6 +98,13 @@ class Report:
         print(f"  {'ok  ' if holds else 'MISS'} {label}: {value:.2f} ({' and '.join(bounds)})", flush=True)
         if not holds:
             self.misses.append(label)
+
+    def speed_up(self, name: str, times: Mapping[str, Figure], at_least: float) -> None:
+        label = f"{name}, speed-up on two threads"
+        if "two threads" in times:
+            self.ratio(label, over(times["one thread"], times["two threads"]), at_least=at_least)
+        else:
+            self.not_measured(label, "one core")
 
     def fact(self, label: str) -> None:
         print(f"  ok   {label}", flush=True)

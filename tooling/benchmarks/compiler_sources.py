@@ -35,24 +35,6 @@ HELLO = 'import Base\n\ndef main() -> IO(Unit):\n  IO.print("Hello, world!")\n'
 
 LIST_LENGTH = 1_000_000
 
-# A child's peak starts from that of the process that forked it, so Python is too large to be the parent.
-PEAK_MEMORY_C = r"""
-#include <stdio.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-int main(int argc, char **argv) {
-    int status;
-    struct rusage usage;
-    if (argc < 2) return 2;
-    if (!fork()) _exit(execv(argv[1], argv + 1));
-    if (wait4(-1, &status, 0, &usage) < 0) return 2;
-    fprintf(stderr, "%ld\n", usage.ru_maxrss);
-    return status != 0;
-}
-"""
-
 
 def list_rounds(rounds: int) -> str:
     """Builds a list, counts it and drops it, so many times. Prints the sum of the counts."""

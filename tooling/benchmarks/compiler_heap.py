@@ -1,0 +1,33 @@
+"""The section of compiler.py that holds programs which use the heap against their twins in C."""
+
+import statistics
+from pathlib import Path
+
+from compiler_measure import Job, Report, Workshop, on_threads, timed
+from trials import over
+
+from bendbook.toolchains.machine import this_machine
+
+PROGRAMS = Path(__file__).with_name("heap")
+ROUNDS = 5
+SPARE_KIB = 2048
+
+
+def heap(workshop: Workshop, report: Report) -> None:
+    """Programs that use the heap, against C at -O3"""
+    ratios = []
+    for source in sorted(PROGRAMS.glob("*.bend")):
+        name, twin = source.stem, workshop.c(source.with_suffix(".c"), "-O3")
+        binary = workshop.bend(name, source.read_text(encoding="utf-8"))
+        checksum = workshop.output_of(twin)
+        jobs = {"C": Job([twin], checksum), "one thread": Job([binary, *on_threads(1)], checksum)}
+        if this_machine().cores >= 2:
+            jobs["two threads"] = Job([binary, *on_threads(2)], checksum)
+        times = timed(jobs, ROUNDS)
+        ratios.append(over(times["one thread"], times["C"]))
+        report.ratio(f"{name}, time on one thread / time of C", ratios[-1], at_most=1.5)
+        report.speed_up(name, times, at_least=1.7)
+        ours, theirs = workshop.peak_kib(jobs["one thread"]), workshop.peak_kib(jobs["C"])
+        print(f"    peak memory: {ours} KiB, and C's {theirs} KiB")
+        report.ratio(f"{name}, peak memory less 2 MiB / C's", max(ours - SPARE_KIB, 0) / theirs, at_most=1.5)
+    report.ratio("geometric mean of the times / C's", statistics.geometric_mean(ratios), at_most=1.2)

@@ -137,7 +137,7 @@ def moved(root: Path) -> Iterator[Finding]:
     tool(ours, "bendbook", "accept")
 
     def cold() -> float:
-        shutil.rmtree(ours / ".cache")
+        shutil.rmtree(ours / ".cache", ignore_errors=True)
         return build(ours)
 
     least, first, later = alternate(7, lambda: build(plain), cold, lambda: build(ours))

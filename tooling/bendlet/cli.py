@@ -11,7 +11,7 @@ from pathlib import Path
 from bendlet import VERSION, toolchain
 from bendlet.errors import BendletError, Misuse, ToolFailure, Unsupported
 
-HELP = f"""bendlet {VERSION}: a compiler for the computational part of Bend 2
+HELP = f"""bendlet {VERSION}: a checker and compiler for Bend 2
 
   bendlet FILE.bend [ARGUMENT...]   check the file, then run its main
   bendlet FILE.bend --check-only    check the file and its imports
@@ -22,12 +22,12 @@ Exit status: 1, upstream Bend would reject the program; 3, bendlet does not supp
 4, bendlet or the C compiler ($CC, default cc) failed. A built program explains itself with +RTS --help."""
 
 UNSUPPORTED_OPTIONS = {
-    "--verdict": "proofs",
+    "--verdict": "the second kernel",
     "--checkup": "checking imports one by one",
     "--publish": "the hub",
 }
 UNSUPPORTED_OUTPUTS = {".js": "the JavaScript target", ".cjs": "the JavaScript target"}
-UNSUPPORTED_OUTPUTS |= {".mjs": "the JavaScript target", ".bendtt": "proofs (the .bendtt export)"}
+UNSUPPORTED_OUTPUTS |= {".mjs": "the JavaScript target", ".bendtt": "the second kernel (the .bendtt export)"}
 EXIT_INTERRUPTED = 130
 EXIT_CLOSED_PIPE = 141
 
@@ -106,9 +106,12 @@ def dispatch(words: list[str]) -> int:
         return 0
     for output in request.outputs:
         require_writable(output, checker.program.files)
-    c_source = compiler.with_deep_stack(lambda: compiler.compile_to_c(checker, to_run=not request.outputs))
     if not request.outputs:
-        return run(c_source, request.file, request.arguments)
+        if program := compiler.with_deep_stack(lambda: compiler.compile_to_run(checker)):
+            return run(program, request.file, request.arguments)
+        print(compiler.with_deep_stack(lambda: compiler.normal_form(checker)))
+        return 0
+    c_source = compiler.with_deep_stack(lambda: compiler.compile_to_c(checker))
     for output in request.outputs:
         if output.suffix == ".cu":
             write(compiler.with_deep_stack(lambda: compiler.compile_to_cuda(checker)), output)

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from bendlet import limits
-from bendlet.check import types
+from bendlet.check import values
 from bendlet.check.declarations import Checker
+from bendlet.check.show import Printer
 from bendlet.emit.printing import is_printable
 from bendlet.emit.program import emit_kernel, emit_program
 from bendlet.errors import Refused, Unsupported, counted
 from bendlet.lower.ir import Module
 from bendlet.lower.passes import lower_program
+from bendlet.lower.specialise import gives_action
 from bendlet.resolve.core import display
 from bendlet.resolve.modules import load_program
 
@@ -41,26 +43,45 @@ def has_main(checker: Checker) -> bool:
     return checker.program.definition("main") is not None
 
 
-def lower_main(checker: Checker, to_run: bool = False) -> Module:
-    """Upstream runs some programs that it will not build, by evaluating them in its checker."""
-    if not to_run and not checker.program.base:
-        raise Refused("Error: a build needs import Base")
-    declared = checker.program.definition("main")
-    if declared is None:
+def lower_main(checker: Checker) -> Module:
+    if not has_main(checker):
         raise Refused("Error: no main to run")
-    type_ = checker.evaluator.signature(declared)
-    if isinstance(type_, types.Data):
+    checker.evaluator.refuel()
+    type_ = checker.evaluator.reduce(checker.definition("main").type)
+    if isinstance(type_, values.Family):
         module = lower_program(checker)
         if module.runs_io or is_printable(module.main.result):
             return module
-    unprintable = "a function, a Type, an erased or dependent field"
-    if to_run:
-        raise Unsupported(declared.span, f"printing a main of type {types.show(type_)} ({unprintable})")
-    raise Refused(f"Error: main's type {types.show(type_)} cannot be printed ({unprintable})")
+    shown = Printer(checker.evaluator, vouches=False).show(type_)
+    raise Refused(
+        f"Error: main's type {shown} cannot be printed (a function, a Type, an erased or dependent field)"
+    )
 
 
-def compile_to_c(checker: Checker, to_run: bool = False) -> str:
-    return emit_program(lower_main(checker, to_run))
+def compile_to_c(checker: Checker) -> str:
+    if not checker.program.base:
+        raise Refused("Error: a build needs import Base")
+    return emit_program(lower_main(checker))
+
+
+def compile_to_run(checker: Checker) -> str | None:
+    """None for a pure `main` that only the checker can work out."""
+    try:
+        return emit_program(lower_main(checker))
+    except (Refused, Unsupported):
+        if gives_action(checker):
+            raise
+        return None
+
+
+def normal_form(checker: Checker) -> str:
+    checker.evaluator.refuel()
+    main = checker.program.definition("main")
+    assert main and main.body
+    try:
+        return Printer(checker.evaluator).show(values.Delayed(main.body, values.Frame({})))
+    except Unsupported as error:
+        raise Unsupported(main.span, error.feature) from None
 
 
 def compile_to_cuda(checker: Checker) -> str:

@@ -44,8 +44,12 @@ def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:
     if example.table.fails:
         return "verified", f"rejected by {tools}, as expected"
     if not example.runnable:
-        return "verified", f"checked by {tools}; it has no main to run"
-    text = f"verified on {listed(result.lane for result in passed)} with {tools}"
+        return (
+            "verified",
+            f"proved by {tools}" if example.proves else f"checked by {tools}; it has no main to run",
+        )
+    text = "proved, and " if example.proves else ""
+    text += f"verified on {listed(result.lane for result in passed)} with {tools}"
     if absent := listed(result.lane for result in results if not result.passed):
         text += f"; not run on {absent}"
     return "verified", text + ("; run with some text replaced" if example.altered else "")

@@ -69,9 +69,9 @@ class _Maker:
                 key, f"`{self.source}` has no `main`, so it is never run, and can have no `{key}`"
             )
         own_lanes = _lanes(table, program)
-        return Example(
-            self.name, self.source, table, cases, own_lanes, self.toolchain.threaded, frozenset(self.altered)
-        )
+        proves = all(self.toolchain.proves(case.program) for case in cases)
+        threaded, altered = self.toolchain.threaded, frozenset(self.altered)
+        return Example(self.name, self.source, table, cases, own_lanes, threaded, altered, proves)
 
     def _case(self, point: Point) -> Case:
         def fill(template: Scalar) -> str:

@@ -95,6 +95,10 @@ class Toolchain(ABC):
     def has_main(self, source: str, files: Files) -> bool:
         return True
 
+    def proves(self, program: Program) -> bool:
+        """Whether it states a theorem, which is proved if its compiler accepts it."""
+        return False
+
     def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
         return (lanes.CPU,)
 

@@ -48,3 +48,21 @@ def _map_first(~T: Data, ~U: Data, ~change: T -> U, read: Array<T> & T) -> Array
 
 def Array.map(~T: Data, ~U: Data, ~change: T -> U, array: Array<T>) -> Array<U>:
   _map_first(~T, ~U, ~change, Array.get(T, array, 0))
+
+def _show_cells(~T: Data, ~add: String -> T -> String, cells: List<T>, so_far: String, gap: String) -> String:
+  match cells:
+    case cell <> more: _show_cells(~T, ~add, more, add(so_far ++ gap, cell), ", ")
+    case _: so_far ++ "]"
+
+# `add` gives its text followed by the cell's.
+def Array.show(~T: Data, ~add: String -> T -> String, array: Array<T>) -> String:
+  _show_cells(~T, ~add, Array.to_list(~T, array), "", "[")
+
+def _write_cells(~T: Data, ~write: String -> T -> IO(Unit), cells: List<T>, gap: String) -> IO(Unit):
+  match cells:
+    case cell <> more: IO.bind(Unit, Unit, write(gap, cell), _ => _write_cells(~T, ~write, more, ", "))
+    case _: IO.write("]")
+
+# `write` writes its text and then the cell.
+def Array.write(~T: Data, ~write: String -> T -> IO(Unit), array: Array<T>) -> IO(Unit):
+  _write_cells(~T, ~write, Array.to_list(~T, array), "[")

@@ -1,27 +1,34 @@
 # IO. An action is a closure that has its effect when it is called. Compiled code is strict, makes its calls in
-# order and never drops one, so the primitives below can simply have effects.
+# order and never drops one, so the primitives below can simply have effects. An action that has to wait gives
+# back the rest of itself, for the event loop in tasks.bend to call later.
+
+type _Step<-A: Type> is Type:
+  _Gave{value: A}
+  _Waits{rest: _IO<A>}
 
 type _IO<-A: Type> is Type:
-  _IO{perform: Unit -> A}
+  _IO{perform: Unit -> _Step<A>}
 
-def IO(-A: Type) -> Type:
-  _IO<A>
-
-def _run(-A: Type, action: IO(A)) -> A:
+def _run(-A: Type, action: IO(A)) -> _Step<A>:
   _IO{perform} = action
   perform(Unit{})
 
 def IO.pure(-A: Type, value: A) -> IO(A):
-  _IO{_ => value}
+  _IO{_ => _Gave{value}}
+
+def _then(-A: Type, -B: Type, step: _Step<A>, next: A -> IO(B)) -> _Step<B>:
+  match step:
+    case _Gave{value}: _run(B, next(value))
+    case _Waits{rest}: _Waits{IO.bind(A, B, rest, next)}
 
 def IO.bind(-A: Type, -B: Type, first: IO(A), next: A -> IO(B)) -> IO(B):
-  _IO{_ => _run(B, next(_run(A, first)))}
+  _IO{_ => _then(A, B, _run(A, first), next)}
 
 def _write(descriptor: U32, text: String, ending: String) -> IO(Unit):
   _IO{_ =>
     _ = _text_put(text)
     _ = _text_put(ending)
-    _text_write(descriptor)}
+    _Gave{_text_write(descriptor)}}
 
 def IO.print(text: String) -> IO(Unit):
   _write(1, text, "\n")
@@ -35,7 +42,13 @@ def IO.print_err(text: String) -> IO(Unit):
 def IO.die(-A: Type, code: U32, message: String) -> IO(A):
   do IO<A>:
     IO.print_err(message)
-    _IO{_ => Empty.absurd(A, _die(code))}
+    _stop(A, code)
+
+def _stop(-A: Type, code: U32) -> IO(A):
+  _IO{_ => Empty.absurd(_Step<A>, _die(code))}
+
+def IO.exit(code: U32) -> IO(Unit):
+  _stop(Unit, code)
 
 def IO.pass(-A: Type, result: Result<&1, &1, U32 & String, A>) -> IO(A):
   match result:
@@ -55,29 +68,31 @@ def _arguments(count: Nat, later: List<String>) -> List<String>:
     case _: later
 
 def IO.args() -> IO(List<String>):
-  _IO{_ => _arguments(_argument_count(), [])}
+  _IO{_ => _Gave{_arguments(_argument_count(), [])}}
 
-def _variable(is_set: Bool) -> Result<&1, &1, U32 & String, String>:
-  match is_set:
-    case True{}: Done{_text_take()}
-    case False{}: Fail{(2, "No such file or directory")}
+def _argument_bytes(count: Nat, later: List<+List<U32>>) -> List<+List<U32>>:
+  match count:
+    case 1n++index:
+      _ = _bytes_add_argument(index)
+      _argument_bytes(index, _bytes_take() <> later)
+    case _: later
+
+def IO.args_bytes() -> IO(List<+List<U32>>):
+  _IO{_ => _Gave{_argument_bytes(_argument_count(), [])}}
 
 def IO.get_env(name: String) -> IO(Result<&1, &1, U32 & String, String>):
   _IO{_ =>
     _ = _text_put(name)
-    _variable(_text_look_up_variable())}
+    _Gave{_text_or_error(_text_look_up_variable())}}
 
 def IO.now() -> IO(Nat):
-  _IO{_ => _now()}
-
-def IO.sleep(milliseconds: U32) -> IO(Unit):
-  _IO{_ => _sleep(milliseconds)}
+  _IO{_ => _Gave{_now()}}
 
 def IO.random_u32() -> IO(Result<&1, &1, U32 & String, U32>):
-  _IO{_ => Done{_random()}}
+  _IO{_ => _Gave{Done{_random()}}}
 
 def IO.thread_count() -> IO(U32):
-  _IO{_ => _thread_count()}
+  _IO{_ => _Gave{_thread_count()}}
 
 # Text goes to and from the run time through a buffer of code points: see runtime/text.c.
 
@@ -91,6 +106,34 @@ def _text_drain(count: Nat, later: String) -> String:
 
 def _text_take() -> String:
   _text_drain(_text_length(), "")
+
+def _bytes_put(bytes: +List<U32>) -> Unit:
+  List.foldl(~&2, ~U32, ~Unit, ~(_ => byte => _text_add(byte)), bytes, Unit{})
+
+def _bytes_drain(count: Nat, later: +List<U32>) -> +List<U32>:
+  match count:
+    case 1n+fewer: _bytes_drain(fewer, _text_remove_last() <> later)
+    case _: later
+
+def _bytes_take() -> +List<U32>:
+  _bytes_drain(_text_length(), [])
+
+# An effect's primitive gives an errno, or 0. Where it fails, it leaves the buffer empty.
+def _unless(-A: Type, +errno: U32, value: A) -> Result<&1, &1, U32 & String, A>:
+  match errno:
+    case 0: Done{value}
+    case _:
+      _ = _text_add_error(errno)
+      Fail{(errno, _text_take())}
+
+def _text_or_error(errno: U32) -> Result<&1, &1, U32 & String, String>:
+  _unless(String, errno, _text_take())
+
+def _text_add_error(errno: U32) -> Unit:
+  import "primitive"
+
+def _bytes_add_argument(index: Nat) -> Unit:
+  import "primitive"
 
 def _text_add(code: U32) -> Unit:
   import "primitive"
@@ -110,7 +153,7 @@ def _text_add_f32(value: F32) -> Unit:
 def _text_parse_f32() -> Unit:
   import "primitive"
 
-def _text_look_up_variable() -> Bool:
+def _text_look_up_variable() -> U32:
   import "primitive"
 
 def _text_add_argument(index: Nat) -> Unit:
@@ -123,9 +166,6 @@ def _thread_count() -> U32:
   import "primitive"
 
 def _now() -> Nat:
-  import "primitive"
-
-def _sleep(milliseconds: U32) -> Unit:
   import "primitive"
 
 def _random() -> U32:

@@ -107,6 +107,11 @@ def List.foldr(~a: Quant, ~A: Kind(a), ~B: Type, ~step: A -> B -> B, items: List
 def List.map(~A: Type, ~B: Type, ~change: A -> B, items: List<A>) -> List<B>:
   List.reverse(&1, B, List.foldl(~&1, ~A, ~List<B>, ~(done => item => change(item) <> done), items, []))
 
+# List.map with five ~ arguments.
+def _map_at_quantities(~a: Quant, ~b: Quant, ~A: Kind(a), ~B: Kind(b), ~change: A -> B,
+                       items: List<a, A>) -> List<b, B>:
+  List.reverse(b, B, List.foldl(~a, ~A, ~List<b, B>, ~(done => item => change(item) <> done), items, []))
+
 def _keep_if(-A: Data, condition: Bool, item: A, kept: +List<A>) -> +List<A>:
   match condition:
     case True{}: item <> kept

@@ -161,9 +161,6 @@ def Map.from_list(a, -V: Kind(a), entries: List<a, _Entry(a, V)>) -> Map<a, V>:
 def Map.union(a, -V: Kind(a), first: Map<a, V>, second: Map<a, V>) -> Map<a, V>:
   _store_all(a, V, Map.to_list(a, V, second), first)
 
-def Set() -> Data:
-  Map<&2, Unit>
-
 def Set.new() -> Set():
   MTip{}
 

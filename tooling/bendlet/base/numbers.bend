@@ -15,17 +15,8 @@ def Bool.xor(a: Bool, b: Bool) -> Bool:
 def Bool.to_u32(a: Bool) -> U32:
   import "primitive"
 
-def Bool.pick(-A: Type, condition: Bool, if_true: A, if_false: A) -> A:
-  match condition:
-    case True{}: if_true
-    case False{}: if_false
-
 def Bool.cmp(a: Bool, b: Bool) -> Cmp:
   U32.cmp(Bool.to_u32(a), Bool.to_u32(b))
-
-def Bool.full_add(a: Bool, +b: Bool, +c: Bool) -> Bool & Bool:
-  +total = (Bool.to_u32(a) + Bool.to_u32(b) + Bool.to_u32(c) : U32)
-  (U32.is_eq((total % 2 : U32), 1), U32.is_ge(total, 2))
 
 def _ordering(less: Bool, greater: Bool) -> Cmp:
   match less greater:
@@ -212,6 +203,19 @@ def _count_halvings(bits: Nat, value: U32, count: Nat) -> Nat:
 def U32.log2(a: U32) -> Nat:
   _count_halvings(32n, U32.shr(a), 0n)
 
+def _count_ones(bits: Nat, +value: U32, count: Nat) -> Nat:
+  match bits:
+    case 0n: count
+    case 1n+rest: _count_ones(rest, U32.shr(value), (count + U32.to_nat(U32.and(value, 1)) : Nat))
+
+def U32.popcount(a: U32) -> Nat:
+  _count_ones(32n, a, 0n)
+
+# The zeros below the lowest one, which are 32 in 0.
+def U32.ctz(a: U32) -> Nat:
+  +value = a
+  (32n - U32.popcount((value .|. 0 - value : U32)) : Nat)
+
 def F32.add(a: F32, b: F32) -> F32:
   import "primitive"
 
@@ -323,28 +327,48 @@ def F32.bits(a: F32) -> U32:
 def _f32_from_bits(bits: U32) -> F32:
   import "primitive"
 
+# A half rounds up, and a zero keeps the number's sign.
 def F32.round(a: F32) -> F32:
-  F32.floor((a + 0.5 : F32))
+  +number = a
+  +below = F32.floor(number)
+  +nearest = Bool.pick(F32, (number - below >= 0.5 : F32), (below + 1.0 : F32), below)
+  Bool.pick(F32, F32.is_eq(nearest, 0.0), (number * 0.0 : F32), nearest)
 
 def F32.square(a: F32) -> F32:
   +side = a
   (side * side : F32)
 
+def _power_of_two(exponent: U32) -> F32:
+  _f32_from_bits((exponent + 127 << 23n : U32))
+
+# Sides beyond 2^60 or within 2^-60 are scaled by a power of two, so that their squares stay in range.
 def F32.hypot(a: F32, b: F32) -> F32:
-  F32.sqrt((F32.square(a) + F32.square(b) : F32))
+  +across +up = F32.abs(a) F32.abs(b)
+  +longer = F32.max(across, up)
+  small = Bool.pick(U32, (longer < _power_of_two(U32.sub(0, 60)) : F32), 100, 0)
+  +exponent = Bool.pick(U32, (longer > _power_of_two(60) : F32), (0 - 70 : U32), small)
+  +scale = _power_of_two(exponent)
+  length = F32.sqrt((F32.square((across * scale : F32)) + F32.square((up * scale : F32)) : F32))
+  (length * _power_of_two((0 - exponent : U32)) : F32)
 
 def F32.clamp(value: F32, low: F32, high: F32) -> F32:
   F32.min(F32.max(value, low), high)
 
+# At 0 and at 1 it gives that end as it is, even where the other is infinite.
 def F32.lerp(from: F32, to: F32, part: F32) -> F32:
-  +start = from
-  (start + (to - start) * part : F32)
+  +start +end +share = from to part
+  between = Bool.pick(F32, F32.is_eq(share, 1.0), end, (start * (1.0 - share) + end * share : F32))
+  Bool.pick(F32, F32.is_eq(share, 0.0), start, between)
 
 def F32.pi() -> F32:
   3.1415927
 
+# A number that no Nat can hold gives 0.
 def F32.to_nat(a: F32) -> Nat:
-  U32.to_nat(F32.to_u32(a))
+  _f32_to_nat(a)
+
+def _f32_to_nat(a: F32) -> Nat:
+  import "primitive"
 
 def F32.from_nat(a: Nat) -> F32:
-  U32.to_f32(U32.from_nat(a))
+  import "primitive"

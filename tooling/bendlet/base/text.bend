@@ -230,6 +230,39 @@ def Nat.show(value: Nat) -> String:
 def U32.show(value: U32) -> String:
   Nat.show(U32.to_nat(value))
 
+def _hex_digits(places: Nat, +value: U32, later: String) -> String:
+  match places value:
+    case 0n _: later
+    case _ 0: later
+    case 1n+fewer _:
+      +digit = (value % 16 : U32)
+      code = (digit + Bool.pick(U32, (digit < 10 : U32), 48, 87) : U32)
+      _hex_digits(fewer, (value / 16 : U32), SCon{Chr{code}, later})
+
+# 0 has no digits.
+def U32.hex(value: U32) -> String:
+  _hex_digits(8n, value, "")
+
+def _escaped(+code: U32, is_quote: Bool) -> String:
+  match code is_quote:
+    case 0 _: "\\0"
+    case 9 _: "\\t"
+    case 10 _: "\\n"
+    case 13 _: "\\r"
+    case 92 _: "\\\\"
+    case _ True{}: SCon{'\\', Char.show(Chr{code})}
+    case _ False{}:
+      is_unseen = (code < 32 || U32.is_eq(code, 127) || code - 55296 < 2048 || code > 1114111 : U32)
+      Bool.pick(String, is_unseen, "\\u{" ++ U32.hex(code) ++ "}", Char.show(Chr{code}))
+
+# A character as it is written between quotes of this code.
+def Char.quote(+quote: U32, character: Char) -> String:
+  Chr{+code} = character
+  _escaped(code, U32.is_eq(code, quote))
+
+def String.quote(text: String) -> String:
+  "\"" ++ _fold_text(~String, ~(later => each => Char.quote(34, each) ++ later), String.reverse(text), "\"")
+
 def _with_digit(fits: Bool, value: Nat, digit: Nat) -> Maybe<&2, Nat>:
   match fits:
     case True{}: Some{(value * 10n + digit : Nat)}

@@ -20,14 +20,18 @@ type Nat is Data:
   Zero{}
   Succ{pred: Nat}
 
-# The bits of a number are out of a program's reach, so they need no structure.
-type _Bits is Data:
+# A number's bits, lowest first. Only the checker takes a number apart.
+type Word.Nil is Data:
+  WNil{}
+
+type Word.Con<-p: Nat> is Data:
+  WCon{head: Bool, tail: Word(p)}
 
 type U32 is Data:
-  U32{data: _Bits}
+  U32{data: Word(32n)}
 
 type F32 is Data:
-  F32{data: _Bits}
+  F32{data: Word(32n)}
 
 type Char is Data:
   Chr{code: U32}
@@ -48,11 +52,15 @@ type Result<a, b, -E: Kind(a), -A: Kind(b)> is Kind(a <&> b):
   Fail{error: E}
   Done{value: A}
 
+type Poll<a, b, -A: Kind(a), -R: Kind(b)> is Kind(a <&> b):
+  Ready{value: A}
+  Wait{rest: R}
+
 type Either<a, b, -A: Kind(a), -B: Kind(b)> is Kind(a <&> b):
   Inl{value: A}
   Inr{value: B}
 
-type Sigma<a, b, -A: Kind(a), -B: A -> Kind(b)> is Kind(a <&> b):
+type Sigma<a, b, -A: Kind(a), -B: @-x: A -> Kind(b)> is Kind(a <&> b):
   Tuple{fst: A, snd: B(fst)}
 
 # The compiler stores an array flat, so taking an ANode apart copies its halves.
@@ -65,19 +73,3 @@ type Map<a, -V: Kind(a)> is Kind(a):
   MLeaf{key: String, val: V}
   MNode{pos: Nat, lo: Map<a, V>, hi: Map<a, V>}
 
-def Pair(-A: Type, -B: Type) -> Type:
-  Sigma<&1, &1, A, _ => B>
-
-def Or(-A: Type, -B: Type) -> Type:
-  Either<&1, &1, A, B>
-
-def Pair.fst(-A: Type, -B: Type, pair: A & B) -> A:
-  (first, _) = pair
-  first
-
-def Pair.snd(-A: Type, -B: Type, pair: A & B) -> B:
-  (_, second) = pair
-  second
-
-def Empty.absurd(-A: Type, impossible: Empty) -> A:
-  match impossible:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from bendlet.check import types
-from bendlet.check.evaluate import Evaluator, Statics, after_arguments
-from bendlet.check.types import Type
+from bendlet.check import values
+from bendlet.check.conversion import Conversion
+from bendlet.check.descent import Patterns
+from bendlet.check.evaluate import Evaluator
+from bendlet.check.show import Printer
+from bendlet.check.values import Delayed, Frame, Unknown, Value
 from bendlet.errors import Rejected
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
@@ -16,12 +19,13 @@ QUOTE_WIDTH = 200
 
 @dataclass(slots=True)
 class Local:
-    """`excluded` are the constructors that earlier arms have taken. A `~` parameter has no limit on uses."""
+    """`slot` names it in the typed core. A `~` parameter has no limit on uses."""
 
-    type: Type
+    unknown: Unknown
+    slot: Binder
+    type: Value
     quantity: Quantity
     is_template: bool = False
-    excluded: frozenset[str] = frozenset()
 
 
 class Context:
@@ -30,15 +34,16 @@ class Context:
         self.name = name
         self.unsafe = unsafe
         self.locals: dict[Binder, Local] = {}
-        self.statics: Statics = {}
+        self.frame = Frame({})
         self.uses: dict[Binder, int] = {}
-        self.cases: dict[Binder, core.Case] = {}
-        self.lets: dict[Binder, core.Term] = {}
+        self.patterns: Patterns = {}
 
-    def bind(self, binder: Binder, type_: Type, quantity: Quantity, is_template: bool = False) -> None:
-        self.locals[binder] = Local(type_, quantity, is_template)
-        if types.is_static(type_):
-            self.statics[binder] = types.Stuck(binder)
+    def bind(self, binder: Binder, type_: Value, quantity: Quantity, slot: Binder | None = None) -> Unknown:
+        """`slot` is the argument or field that the variable is a name for."""
+        unknown = Unknown(binder, type_, slot or binder)
+        self.locals[binder] = Local(unknown, slot or binder, type_, quantity)
+        self.frame.values[binder] = unknown
+        return unknown
 
     def close(self, binder: Binder) -> None:
         """End a variable's scope, and hold its uses against its quantity."""
@@ -47,45 +52,40 @@ class Context:
             observed = f"{binder.name} (consumed more than once)" if uses > 1 else binder.name
             raise self.rejection(binder.span, local.quantity.mark + binder.name, observed)
 
-    def type(self, term: core.Term) -> Type:
-        return self.evaluator.type(term, self.statics)
+    def value(self, term: core.Term) -> Value:
+        return Delayed(term, self.frame)
 
-    def kind_of(self, type_: Type) -> Type:
-        if isinstance(type_, types.Data):
-            return self.evaluator.kind_of_data(type_)
-        if not isinstance(type_, types.Stuck):
-            return types.TYPE
-        if isinstance(type_.head, Binder):
-            local = self.locals.get(type_.head)
-            return after_arguments(local.type, type_.arguments) if local else types.TYPE
-        alias = self.evaluator.program.find(type_.head)
-        return after_arguments(self.evaluator.signature(alias), type_.arguments) if alias else types.TYPE
+    def fits(self, found: Value, wanted: Value) -> bool:
+        return Conversion(self.evaluator).fits(found, wanted)
 
-    def require_reusable(self, name: str, kind: Type, span: Span) -> None:
-        """A `+` binder's type, which is of this kind, must be Data."""
-        if not self.unsafe and not types.fits(kind, types.DATA):
-            rejection = self.rejection(span, types.DATA, kind)
+    def require_reusable(self, name: str, type_: Value, span: Span) -> None:
+        """A `+` binder's type must be Data."""
+        kind = self.evaluator.kind_of(type_)
+        if not self.unsafe and not self.fits(kind, values.DATA):
+            rejection = self.rejection(span, values.DATA, kind)
             rejection.note = f"+{name} can be used many times, so its type must be Data."
             raise rejection
 
     def rejection(
-        self, span: Span, expected: str | Type, observed: str | Type | core.Term | None = None
+        self, span: Span, expected: str | Value, observed: str | Value | core.Term | None = None
     ) -> Rejected:
-        shown = [
-            each for each, local in self.locals.items() if each not in self.cases and not local.is_template
-        ]
+        """If the cause may lie in what bendlet cannot unfold, this raises `Unsupported` instead."""
+        shown = {binder: local for binder, local in self.locals.items() if not local.is_template}
+        scope = [local.unknown for local in shown.values()]
+        printer = Printer(self.evaluator, scope)
+        cause = describe(expected, printer), None if observed is None else describe(observed, printer)
         in_sight = {binder.name: binder for binder in shown}
-        context = []
-        for binder in shown:
-            is_hidden = binder.name != "_" and in_sight[binder.name] is not binder
-            context.append((binder.name, types.show(self.locals[binder].type) + " (shadowed)" * is_hidden))
-        quoted = None if observed is None else describe(observed)
-        return Rejected(span, describe(expected), quoted, context, core.display(self.name))
+        printer, context = Printer(self.evaluator, vouches=False), []
+        for binder, local in shown.items():
+            is_hidden = binder.name not in ("_", "") and in_sight[binder.name] is not binder
+            context.append((binder.name, printer.show(local.type) + " (shadowed)" * is_hidden))
+            printer.scope.append(local.unknown)
+        return Rejected(span, *cause, context, core.display(self.name))
 
 
-def describe(subject: str | Type | core.Term) -> str:
-    if isinstance(subject, Type):
-        return types.show(subject)
+def describe(subject: str | Value | core.Term, printer: Printer) -> str:
+    if isinstance(subject, Value):
+        return printer.show(subject)
     if isinstance(subject, core.Global):
         return core.display(subject.name)
     if isinstance(subject, core.Term):

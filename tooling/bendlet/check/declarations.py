@@ -4,17 +4,18 @@ from collections import Counter
 from dataclasses import replace
 
 from bendlet import limits
-from bendlet.check import typed, types
+from bendlet.check import typed, values
 from bendlet.check.context import Context
 from bendlet.check.descent import NOT_DECREASING
 from bendlet.check.evaluate import Evaluator
-from bendlet.check.templates import OpenArgument, Replacements, Substitution, renewed, spelling
+from bendlet.check.functions import FunctionChecker
 from bendlet.check.terms import Subject, TermChecker
-from bendlet.check.types import Type
+from bendlet.check.values import Value
 from bendlet.errors import Refused, Rejected, Unsupported, counted, located
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
 from bendlet.resolve.program import Program
+from bendlet.resolve.substitution import OpenArgument, Substitution, spelling
 from bendlet.source import Span
 
 # Upstream's own bounds on templates.
@@ -27,13 +28,14 @@ class Checker:
         self.program = program
         self.evaluator = Evaluator(program)
         self.checked: dict[str, typed.Definition] = {}
-        self.instances: dict[tuple[str, str], tuple[str, Type]] = {}
+        self.instances: dict[tuple[str, str], tuple[str, Value]] = {}
         self.instance_counts: Counter[str] = Counter()
         self.mentions: dict[str, set[str]] = {}
 
     def check_program(self) -> None:
         last_place = {declared: place for place, declared in enumerate(self.program.order)}
         for place, declared in enumerate(self.program.order):
+            self.evaluator.refuel()
             try:
                 if isinstance(declared, core.Datatype):
                     self.check_datatype(declared)
@@ -41,16 +43,16 @@ class Checker:
                 self.term_checker(declared.name, declared.unsafe).type(declared.type)
                 if declared.body and last_place[declared] == place:
                     self.check_def(declared)
-                    self.evaluator.fill(declared)
+                    self.evaluator.filled.add(declared.name)
             except Unsupported as error:
                 placed = error.span and not error.span.source.is_base
                 raise Unsupported(error.span if placed else declared.span, error.feature) from None
         unfilled = [each for each in last_place if isinstance(each, core.Definition) and each.body is None]
-        if unfilled:
+        if todos := self.program.todos + [each.span for each in unfilled]:
             lines = [
-                f"Error: {counted(len(unfilled), 'TODO')} found.",
+                f"Error: {counted(len(todos), 'TODO')} found.",
                 "The code is incomplete, and not a valid proof yet.",
-                *located(unfilled[0].span),
+                *located(todos[0]),
             ]
             raise Refused("\n".join(["SOME PROOFS FAIL", *lines]))
 
@@ -66,8 +68,8 @@ class Checker:
         """The user's defs that are `@unsafe`, or that lead to one that is."""
         definitions = {each.name: each for each in self.program.order if isinstance(each, core.Definition)}
         users: dict[str, list[str]] = {}
-        for name in definitions:
-            for mentioned in self.mentions.get(name, ()):
+        for name, mentions in self.mentions.items():
+            for mentioned in mentions:
                 users.setdefault(mentioned, []).append(name)
         pending = [name for name, definition in definitions.items() if definition.unsafe]
         relying = set()
@@ -87,58 +89,55 @@ class Checker:
         context = checker.context
         checker.type(core.arrows(datatype.parameters, datatype.kind))
         for binder, term in datatype.parameters:
-            type_ = context.type(term)
-            if not types.is_static(type_):
-                raise Unsupported(binder.span, "dependent types (a datatype indexed by a value)")
-            context.bind(binder, type_, binder.quantity)
-        kind = context.type(datatype.kind)
-        if not isinstance(kind, types.Kind):
+            context.bind(binder, context.value(term), binder.quantity)
+        kind = self.evaluator.reduce(context.value(datatype.kind))
+        if not isinstance(kind, values.Kind):
             expected = f"a kind (type {core.display(datatype.name)}<..> is Kind(g))"
             raise context.rejection(datatype.kind.span, expected, kind)
         for constructor in datatype.constructors:
             context.name = constructor.name
             for binder, term in constructor.fields:
-                demand = (
-                    kind if binder.quantity == Quantity.ONCE else types.Kind(types.Amount(binder.quantity))
-                )
-                type_ = checker.type(term, demand)
-                if types.is_static(type_):
-                    raise Unsupported(binder.span, "dependent types (a field that holds a type)")
+                is_plain = binder.quantity == Quantity.ONCE
+                type_ = checker.type(term, kind if is_plain else values.Kind(values.Amount(binder.quantity)))
                 context.bind(binder, type_, binder.quantity)
             for binder, _ in constructor.fields:
                 context.close(binder)
 
     def check_def(self, definition: core.Definition) -> None:
+        """A template is checked once with unknown `~` arguments, which it may use any number of times."""
+        checker = self.term_checker(definition.name, definition.unsafe)
+        checker.subject.is_template = definition.template_count > 0
+        context, body, type_ = checker.context, definition.body, self.evaluator.signature(definition)
         templates = definition.parameters[: definition.template_count]
         for place, binder in enumerate(templates):
             if any(earlier.name == binder.name for earlier in templates[:place]):
                 raise Rejected(binder.span, "a fresh ~ binder name", binder.name)
-        checker = self.term_checker(definition.name, definition.unsafe)
-        checker.subject.is_template = bool(templates)
-        self.check_body(definition, self.evaluator.signature(definition), checker)
+            arrow = self.evaluator.reduce(type_)
+            assert isinstance(arrow, values.Arrow) and body
+            if not isinstance(body, core.Lambda):
+                raise context.rejection(body.span, "an annotated term (cannot infer)", body)
+            type_, body = arrow.result(context.bind(binder, arrow.domain, Quantity.ERASED)), body.body
+            context.locals[binder].is_template = True
+            checker.subject.columns.append(None)
+        self.check_body(replace(definition, body=body), type_, checker)
 
-    def check_body(self, definition: core.Definition, type_: Type, checker: TermChecker) -> None:
-        context, parameters = checker.context, checker.subject.parameters
-        for place, binder in enumerate(definition.parameters):
-            if not isinstance(type_, types.Arrow):
-                if isinstance(type_, types.Data) and type_.name == types.IO_TYPE:
-                    raise Unsupported(binder.span, "IO.OP (an IO action defined as a function)")
-                raise context.rejection(binder.span, type_, "non-inferrable term")
-            context.bind(binder, type_.domain, type_.quantity, place < definition.template_count)
-            parameters.append(
-                typed.Parameter(binder, type_.domain, type_.quantity, binder in context.statics)
-            )
-            type_ = type_.result(types.Stuck(binder))
-        body = checker.check(definition.body, type_, True) if definition.body else None
-        for binder in reversed(definition.parameters):
-            context.close(binder)
-        self.checked[definition.name] = typed.Definition(
-            definition.span, definition.name, parameters, type_, body
-        )
+    def check_body(self, definition: core.Definition, type_: Value, checker: TermChecker) -> None:
+        """The body and the type are those that are left after the `~` parameters."""
+        slots, rest = definition.parameters[definition.template_count :], type_
+        for slot in slots:
+            arrow = self.evaluator.reduce(rest)
+            if not isinstance(arrow, values.Arrow):
+                checker.subject.columns.append(slot)
+                continue
+            checker.subject.columns.append(slot if arrow.quantity else None)
+            rest = arrow.result(values.fresh())
+        functions = FunctionChecker(checker.context, checker.check, live=True)
+        body = functions.check(definition.body, type_, slots) if definition.body else None
+        self.checked[definition.name] = typed.Definition(definition.span, definition.name, type_, slots, body)
 
     def instantiate(
         self, template: core.Definition, arguments: list[core.Term], span: Span, caller: TermChecker
-    ) -> tuple[str, Type]:
+    ) -> tuple[str, Value]:
         """The name and type of the instance that a call's `~` arguments select."""
 
         def refuse(expected: str) -> Rejected:
@@ -153,7 +152,7 @@ class Checker:
         except OpenArgument as error:
             reason = f"{error.binder.name} is a variable here, not comptime: pass it at run time"
             raise refuse(f"{closed} ({reason})") from None
-        _, type_ = caller.arguments(span, self.evaluator.signature(template), arguments, False)
+        *_, type_ = caller.arguments(span, self.evaluator.signature(template), arguments, False)
         if key in self.instances:
             name = self.instances[key][0]
             if name not in self.checked and name != caller.context.name:
@@ -181,7 +180,6 @@ class Checker:
 
 def instance_of(template: core.Definition, name: str, arguments: list[core.Term]) -> core.Definition:
     assert template.body
-    replacements: Replacements = dict(zip(template.parameters, arguments, strict=False))
-    parameters = renewed(template.parameters[len(arguments) :], replacements)
-    body = Substitution().copy(template.body, replacements)
+    body = Substitution().applied(template.span, template.body, arguments)
+    parameters = [replace(binder) for binder in template.parameters[len(arguments) :]]
     return replace(template, name=name, template_count=0, parameters=parameters, body=body)

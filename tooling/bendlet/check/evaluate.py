@@ -1,148 +1,256 @@
-"""Turns the core terms that denote types into types, unfolding aliases such as `Pair` and `IO`."""
+"""Reduces values to weak head normal form.
 
-from dataclasses import dataclass, replace
+A def unfolds once it has all its arguments and its body has been checked. If one of its matches then sticks
+on an unknown, the result is the call as it was.
+"""
 
-from bendlet.check import types
-from bendlet.check.types import VALUE, Type
+from bendlet import limits
+from bendlet.check import values
+from bendlet.check.arithmetic import NATIVE, computed
+from bendlet.check.values import Call, Construct, Delayed, Frame, Literal, Value
 from bendlet.errors import Unsupported
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
-from bendlet.resolve.core import Binder
-from bendlet.resolve.program import Program
+from bendlet.resolve.program import BASE_PRIVATE, Program
 
-Statics = dict[Binder, Type]
-"""What each static variable stands for. A binder that is missing holds a run-time value."""
-
-
-@dataclass(frozen=True)
-class Field:
-    quantity: Quantity
-    type: Type
+LARGEST_NAT = 2**48 - 1
 
 
 class Evaluator:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.filled: set[str] = set()
-        self.signatures: dict[str, Type] = {}
-        self.unfolding: set[str] = set()
+        self.signatures: dict[str, Value] = {}
+        self.base_equations: dict[str, core.Definition | None] = {}
+        self.fuel = limits.EVALUATION_STEPS
+
+    def refuel(self) -> None:
+        self.fuel = limits.EVALUATION_STEPS
+
+    def spend(self) -> None:
+        self.fuel -= 1
+        if self.fuel < 0:
+            raise Unsupported(None, f"more than {limits.EVALUATION_STEPS} steps of evaluation in the checker")
 
     def is_filled(self, definition: core.Definition) -> bool:
         return definition.name in self.filled or definition.span.source.is_base
 
-    def fill(self, definition: core.Definition) -> None:
-        """From here on the def may be called, and if it is an alias, unfolded."""
-        self.filled.add(definition.name)
-        if types.is_static(self.signature(definition)):
-            self.signatures.clear()
-
-    def signature(self, declared: core.Definition | core.Datatype) -> Type:
+    def signature(self, declared: core.Definition | core.Datatype) -> Value:
         if declared.name not in self.signatures:
             if isinstance(declared, core.Definition):
                 term = declared.type
             else:
                 term = core.arrows(declared.parameters, declared.kind)
-            self.signatures[declared.name] = self.type(term, {})
+            self.signatures[declared.name] = Delayed(term, Frame({}))
         return self.signatures[declared.name]
 
-    def type(self, term: core.Term, statics: Statics) -> Type:
-        """Evaluate a term that has to be static."""
-        try:
-            result = self.evaluate(term, statics)
-            types.measure((result,))
-        except Unsupported as error:
-            keeps_place = error.span and not error.span.source.is_base
-            raise Unsupported(error.span if keeps_place else term.span, error.feature) from None
-        return result
+    def reduce(self, value: Value) -> Value:
+        first = None
+        while True:
+            value = values.opened(value)
+            if isinstance(value, Call):
+                self.spend()
+                if value.reduced is None and value.stuck_at != len(self.filled):
+                    value.reduced = self.step(value)
+                if value.reduced is None:
+                    value.stuck_at = len(self.filled)
+                    return value
+                first = first or value
+                value = first.reduced = value.reduced  # so that the steps between can be freed
+            elif isinstance(value, values.Rewrite) and self.reduce(value.evidence) is values.REFLEXIVITY:
+                value = value.body
+            elif isinstance(value, values.Meet):
+                return self.meet(value)
+            else:
+                return value
 
-    def evaluate(self, term: core.Term, statics: Statics) -> Type:
-        match term:
-            case core.Variable(_, binder):
-                return statics.get(binder, VALUE)
-            case core.Global(_, name):
-                return self.reference(name, [])
-            case core.Family(_, name, arguments):
-                return types.data(name, [self.evaluate(argument, statics) for argument in arguments])
-            case core.Apply(_, function, arguments):
-                values = [self.evaluate(argument, statics) for argument in arguments]
-                if isinstance(function, core.Global):
-                    return self.reference(function.name, values)
-                return types.applied(self.evaluate(function, statics), values)
-            case core.Arrow(_, binder, domain_term, codomain):
-                domain = self.evaluate(domain_term, statics)
-                named = binder if binder.name != "_" and types.is_static(domain) else None
-                if named:
-                    statics[binder] = types.Stuck(binder)
-                return types.arrow(
-                    binder.quantity, binder.name, named, domain, self.evaluate(codomain, statics)
-                )
-            case core.Lambda(_, binder, body):
-                fresh = replace(binder)
-                return types.Abstraction(fresh, self.evaluate(body, {**statics, binder: types.Stuck(fresh)}))
-            case core.Let(_, binders, terms, body):
-                values = [self.evaluate(value, statics) for value in terms]
-                return self.evaluate(body, statics | dict(zip(binders, values, strict=True)))
-            case core.Annotated(_, inner) | core.Share(_, _, inner):
-                return self.evaluate(inner, statics)
-            case core.Kind(_, quantity):
-                return types.Kind(self.evaluate(quantity, statics))
-            case core.QuantityLiteral(_, amount):
-                return types.Amount(amount)
-            case core.Meet(_, left, right):
-                return types.meet(self.evaluate(left, statics), self.evaluate(right, statics))
-            case core.QuantSort():
-                return types.QUANT
-        return VALUE
+    def meet(self, meet: values.Meet) -> Value:
+        left, right = self.reduce(meet.left), self.reduce(meet.right)
+        for one, other in ((left, right), (right, left)):
+            if isinstance(one, values.Amount) and one.quantity != Quantity.ONCE:
+                return other if one.quantity == Quantity.MANY else one
+        both_once = isinstance(left, values.Amount) and isinstance(right, values.Amount)
+        return left if both_once else values.Meet(left, right)
 
-    def reference(self, name: str, arguments: list[Type]) -> Type:
+    def step(self, call: Call) -> Value | None:
+        """What a call becomes, or None if it is stuck."""
+        if isinstance(call.head, str):
+            return self.unfold(call.head, call.arguments)
+        head = self.reduce(call.head)
+        if isinstance(head, Call):
+            return Call(head.head, head.arguments + call.arguments)
+        if isinstance(head, values.Function | values.Matcher):
+            entered = self.enter(head.term, Frame({}, head.frame), call.arguments, refolds=False)
+            if entered:
+                return entered
+        return None if head is call.head else Call(head, call.arguments)
+
+    def unfold(self, name: str, arguments: tuple[Value, ...]) -> Value | None:
         declared = self.program.find(name)
         if isinstance(declared, core.Datatype):
-            return types.Data(name)
-        if declared is None:
-            return types.applied(types.Stuck(name), arguments)
-        if name in self.unfolding:
-            raise Unsupported(None, f"a type alias that mentions itself ({core.display(name)})")
-        self.unfolding.add(name)
-        try:
-            return self.unfold(declared, arguments)
-        finally:
-            self.unfolding.remove(name)
+            return None if declared.parameters or arguments else values.Family(name, ())
+        if declared is None or len(arguments) < len(declared.parameters) or not self.is_filled(declared):
+            return None
+        if declared.span.source.is_base:
+            if name in NATIVE and (result := computed(name, arguments, self.number)):
+                return result
+            if equations := self.equations(name):
+                declared = equations
+            elif not name.startswith(BASE_PRIVATE):
+                return self.run_compiled_form(declared, arguments)
+        return self.enter(declared.body, Frame({}), arguments, refolds=True) if declared.body else None
 
-    def unfold(self, alias: core.Definition, arguments: list[Type]) -> Type:
-        kind = self.signature(alias)
-        if not types.is_static(kind):
-            return VALUE
-        if alias.body is None or not self.is_filled(alias):
-            return types.applied(types.Stuck(alias.name), arguments)
-        missing = [replace(binder) for binder in alias.parameters[len(arguments) :]]
-        given = arguments + [types.Stuck(binder) for binder in missing]
-        result = self.evaluate(alias.body, dict(zip(alias.parameters, given, strict=False)))
-        result = types.applied(result, given[len(alias.parameters) :])
-        if isinstance(result, types.Data):
-            result = replace(result, alias_kind=after_arguments(kind, given))
-        for binder in reversed(missing):
-            result = types.Abstraction(binder, result)
-        return result
+    def equations(self, name: str) -> core.Definition | None:
+        if name not in self.base_equations:
+            self.base_equations[name] = self.program.base.equations(name) if self.program.base else None
+        return self.base_equations[name]
 
-    def parameter_values(self, type_: types.Data) -> tuple[core.Datatype, Statics]:
-        datatype = self.program.datatype(type_.name)
+    def run_compiled_form(self, definition: core.Definition, arguments: tuple[Value, ...]) -> Value | None:
+        """Without upstream's equations, all that is known of a def is what it gives on plain data."""
+        type_ = definition.type
+        for argument in arguments:
+            if not isinstance(type_, core.Arrow) or (type_.binder.quantity and not self.is_data(argument)):
+                return None
+            type_ = type_.codomain
+        result = definition.body and self.enter(definition.body, Frame({}), arguments, refolds=True)
+        return result if result and self.is_data(result) else None
+
+    def is_undecided(self, call: Call) -> bool:
+        """Whether upstream might take this stuck call further."""
+        declared = self.program.definition(call.head) if isinstance(call.head, str) else None
+        if declared is None or not declared.span.source.is_base:
+            return False
+        if declared.name.startswith(BASE_PRIVATE):
+            return True
+        is_opaque = declared.body is None and declared.name not in NATIVE
+        return len(call.arguments) >= len(declared.parameters) and not (
+            is_opaque or self.equations(declared.name)
+        )
+
+    def enter(
+        self, term: core.Term, frame: Frame, arguments: tuple[Value, ...], refolds: bool
+    ) -> Value | None:
+        """Take arguments through lambdas and matchers."""
+        pending, start = list(reversed(arguments)), term
+        while pending:
+            if isinstance(term, core.Lambda):
+                frame.values[term.binder] = pending.pop()
+                term = term.body
+            elif isinstance(term, core.Matcher):
+                chosen = self.choose(term, pending[-1])
+                if chosen is None and (refolds or term is start):
+                    return None
+                if chosen is None:
+                    break
+                term, pending[-1:] = chosen[0], reversed(chosen[1])
+            else:
+                break
+        result = values.delay(term, frame)
+        return Call(result, tuple(reversed(pending))) if pending else result
+
+    def choose(self, matcher: core.Matcher, subject: Value) -> tuple[core.Term, tuple[Value, ...]] | None:
+        """The body that a value selects, and the arguments that it gets."""
+        test: str | int | None
+        fields: tuple[Value, ...] = ()
+        if matcher.is_on_numbers:
+            test = self.number(subject)
+        elif built := self.constructed(subject):
+            test, fields = built.name, built.fields
+        else:
+            test = None
+        if test is None:
+            return None
+        if arm := matcher.by_test.get(test):
+            return arm.body, fields
+        return (matcher.default, (subject,)) if matcher.default else None
+
+    def constructed(self, value: Value) -> Construct | None:
+        value = self.reduce(value)
+        if isinstance(value, Literal):
+            return values.unfolded(value)
+        return value if isinstance(value, Construct) else None
+
+    def number(self, value: Value) -> int | None:
+        """A Nat, or the bits of a U32 or an F32, if all of it is known."""
+        count = 0
+        while isinstance(value := self.reduce(value), Construct) and (value.name, len(value.fields)) == (
+            "Succ",
+            1,
+        ):
+            self.spend()
+            count, value = count + 1, value.fields[0]
+        match value:
+            case Literal(_, int(rest)):
+                return count + rest
+            case Construct("Zero", ()):
+                return count
+            case Construct("U32" | "F32", (word,)):
+                return self.bits(word)
+        return None
+
+    def bits(self, word: Value) -> int | None:
+        found = 0
+        for place in range(32):
+            match self.reduce(word):
+                case Construct("WCon", (bit, word)) if isinstance(bit := self.reduce(bit), Construct):
+                    found |= (bit.name == "True") << place
+                case _:
+                    return None
+        return found
+
+    def is_data(self, value: Value) -> bool:
+        """Whether it is all constructors and literals, and could be held by a compiled program."""
+        pending = [value]
+        while pending:
+            self.spend()
+            value = self.reduce(pending.pop())
+            if isinstance(value, Construct):
+                pending += value.fields
+            elif not isinstance(value, Literal) or (
+                isinstance(value.value, int) and value.value > LARGEST_NAT
+            ):
+                return False
+        return True
+
+    def constructors(self, family: values.Family) -> dict[str, core.Constructor]:
+        datatype, removed = self.program.datatype(family.name), set(family.removed)
         assert datatype
-        binders = [binder for binder, _ in datatype.parameters]
-        return datatype, dict(zip(binders, type_.arguments, strict=False))
+        return {each.name: each for each in datatype.constructors if each.name not in removed}
 
-    def fields(self, constructor: core.Constructor, type_: types.Data) -> list[Field]:
-        _, statics = self.parameter_values(type_)
-        return [Field(binder.quantity, self.type(term, statics)) for binder, term in constructor.fields]
+    def parameters_of(self, family: values.Family) -> Frame:
+        """The frame in which its fields' types and its kind are read."""
+        datatype = self.program.datatype(family.name)
+        assert datatype
+        return Frame(dict(zip((binder for binder, _ in datatype.parameters), family.arguments, strict=False)))
 
-    def kind_of_data(self, type_: types.Data) -> Type:
-        if type_.alias_kind:
-            return type_.alias_kind
-        datatype, statics = self.parameter_values(type_)
-        return self.type(datatype.kind, statics)
+    def kind_of(self, type_: Value) -> Value:
+        """As written: an alias has the kind that it declares, whatever it unfolds to."""
+        while isinstance(type_, Delayed) and isinstance(type_.term, core.Variable):
+            type_ = type_.frame.find(type_.term.binder)
+        if isinstance(type_, Delayed) and isinstance(type_.term, core.Annotated):
+            return Delayed(type_.term.type, type_.frame)
+        type_ = values.opened(type_)
+        match type_:
+            case values.Family(name, arguments) | Call(str(name), arguments) if declared := self.program.find(
+                name
+            ):
+                return self.after_arguments(self.signature(declared), arguments)
+            case values.Unknown(_, Value() as kind):
+                return kind
+            case values.Equation():
+                return values.DATA
+            case Call(Value() as head, arguments):
+                if isinstance(head := values.opened(head), values.Unknown | Call):
+                    return self.after_arguments(self.kind_of(head), arguments)
+                self.spend()
+                if following := self.step(type_):
+                    return self.kind_of(following)
+        return values.TYPE
 
-
-def after_arguments(function_type: Type, arguments: list[Type] | tuple[Type, ...]) -> Type:
-    for argument in arguments:
-        if isinstance(function_type, types.Arrow):
-            function_type = function_type.result(argument)
-    return function_type
+    def after_arguments(self, function_type: Value, arguments: tuple[Value, ...]) -> Value:
+        for argument in arguments:
+            arrow = self.reduce(function_type)
+            if not isinstance(arrow, values.Arrow):
+                return values.TYPE
+            function_type = arrow.result(argument)
+        return function_type

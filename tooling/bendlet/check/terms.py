@@ -7,34 +7,38 @@ uses, must terminate, and instantiate templates.
 from dataclasses import dataclass
 from typing import Protocol
 
-from bendlet.check import typed, types
+from bendlet.check import typed, values
 from bendlet.check.context import Context
 from bendlet.check.descent import NOT_DECREASING, Descent
-from bendlet.check.matches import check_match, check_share
-from bendlet.check.types import Type
+from bendlet.check.equations import check_reflexivity, check_rewrite
+from bendlet.check.functions import IO_INTERNALS, FunctionChecker
+from bendlet.check.values import Family, Value
 from bendlet.errors import Unsupported, counted
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
 from bendlet.resolve.core import Binder, display
+from bendlet.resolve.program import IO_TYPE, base_name
 from bendlet.source import Span
 
 UNFILLED = "a filled definition (an unfilled law is a dead claim: live code cannot use it)"
-IO_INTERNALS = "IO.OP (an IO action taken as a function)"
 
-Inferred = tuple[typed.Expression, Type]
+Inferred = tuple[typed.Expression, Value]
 
 
 class Instances(Protocol):
     def instantiate(
         self, template: core.Definition, arguments: list[core.Term], span: Span, caller: "TermChecker"
-    ) -> tuple[str, Type]: ...
+    ) -> tuple[str, Value]: ...
 
 
 @dataclass
 class Subject:
-    """The def whose body is being checked. `mentions` collects the globals that it names."""
+    """The def whose body is being checked. `mentions` collects the globals that it names.
 
-    parameters: list[typed.Parameter]
+    `columns` are its parameters, with None for each that is erased.
+    """
+
+    columns: list[Binder | None]
     is_template: bool
     instance_depth: int
     mentions: set[str]
@@ -60,7 +64,7 @@ class TermChecker:
         self.subject = subject
         self.instances = instances
 
-    def check(self, term: core.Term, wanted: Type, live: bool) -> typed.Expression:
+    def check(self, term: core.Term, wanted: Value, live: bool) -> typed.Expression:
         match term:
             case core.Variable(_, binder, True):
                 found, type_ = self.variable(binder, live)
@@ -68,24 +72,34 @@ class TermChecker:
                 return self.literal(term, wanted, live)
             case core.Construct():
                 return self.construct(term, wanted, live)
-            case core.Lambda():
-                return self.function(term, wanted, live)
+            case core.Lambda() | core.Matcher():
+                return FunctionChecker(self.context, self.check, live).check(term, wanted, [])
             case core.Let():
                 return self.let(term, wanted, live)
-            case core.Match():
-                if types.is_static(wanted):
-                    raise Unsupported(term.span, types.DEPENDENT)
-                return check_match(term, self.context, lambda body: self.check(body, wanted, live))
-            case core.Share():
-                return check_share(term, self.context, lambda body: self.check(body, wanted, live))
+            case core.Reflexivity():
+                return check_reflexivity(self, term, wanted)
+            case core.Rewrite():
+                return check_rewrite(self, term, wanted, live)
+            case core.Hole(_, "TODO"):
+                return typed.Erased()
+            case core.Hole():
+                raise self.context.rejection(term.span, wanted, term)
+            case core.Apply(span, core.Global(at, "Chan.send"), arguments) if self.wants_old_send(wanted):
+                found, type_ = self.call(span, core.Global(at, base_name("_send_or_not")), arguments, live)
             case _:
                 found, type_ = self.infer(term, live)
-        if not types.fits(type_, wanted):
+        if not self.context.fits(type_, wanted):
             rejection = self.context.rejection(term.span, wanted, type_)
-            if isinstance(type_, types.Arrow) and not isinstance(wanted, types.Arrow):
+            given, asked = self.evaluator.reduce(type_), self.evaluator.reduce(wanted)
+            if isinstance(given, values.Arrow) and not isinstance(asked, values.Arrow):
                 rejection.note = "this call is missing arguments."
             raise rejection
         return found
+
+    def wants_old_send(self, wanted: Value) -> bool:
+        """Until its last releases, upstream's `Chan.send` answered with a Bool. Books use both forms."""
+        older = values.Call("IO", (values.Call("Bool", ()),))
+        return self.program.in_base("Chan.send") and self.context.fits(older, wanted)
 
     def infer(self, term: core.Term, live: bool) -> Inferred:
         match term:
@@ -97,7 +111,7 @@ class TermChecker:
                 return self.call(span, function, arguments, live)
             case core.Apply(span, head, arguments):
                 closure, type_ = self.infer(head, live)
-                checked, result = self.arguments(span, type_, arguments, live)
+                checked, _, result = self.arguments(span, type_, arguments, live)
                 return typed.Apply(closure, checked), result
             case core.Annotated(_, inner, type_term):
                 type_ = self.type(type_term)
@@ -106,7 +120,7 @@ class TermChecker:
                 raise self.context.rejection(span, "a declared constructor", term)
         return typed.Erased(), self.infer_static(term, live)
 
-    def infer_static(self, term: core.Term, live: bool) -> Type:
+    def infer_static(self, term: core.Term, live: bool) -> Value:
         match term:
             case core.Family(span, name, arguments):
                 datatype = self.find(span, name)
@@ -115,41 +129,46 @@ class TermChecker:
                 if len(arguments) != len(datatype.parameters):
                     expected = f"{display(name)} with {counted(len(datatype.parameters), 'parameter')}"
                     raise self.context.rejection(span, expected, term)
-                return self.arguments(span, self.evaluator.signature(datatype), arguments, live)[1]
+                return self.arguments(span, self.evaluator.signature(datatype), arguments, live)[2]
             case core.Arrow():
                 self.arrow(term)
-                return types.TYPE
+                return values.TYPE
+            case core.Equation(_, left, right, type_term):
+                type_ = self.type(type_term)
+                self.check(left, type_, False)
+                self.check(right, type_, False)
+                return values.DATA
             case core.Kind(_, quantity):
-                self.check(quantity, types.QUANT, False)
-                return types.TYPE
+                self.check(quantity, values.QUANT, False)
+                return values.TYPE
             case core.QuantSort():
-                return types.TYPE
+                return values.TYPE
             case core.QuantityLiteral():
-                return types.QUANT
+                return values.QUANT
             case core.Meet(_, left, right):
-                self.check(left, types.QUANT, live)
-                self.check(right, types.QUANT, live)
-                return types.QUANT
+                self.check(left, values.QUANT, live)
+                self.check(right, values.QUANT, live)
+                return values.QUANT
         raise self.context.rejection(term.span, "an annotated term (cannot infer)", term)
 
-    def type(self, term: core.Term, kind: Type = types.TYPE) -> Type:
+    def type(self, term: core.Term, kind: Value = values.TYPE) -> Value:
         self.check(term, kind, False)
-        return self.context.type(term)
+        return self.context.value(term)
 
     def arrow(self, term: core.Arrow) -> None:
         binder, domain = term.binder, self.type(term.domain)
         if binder.quantity == Quantity.MANY:
-            self.context.require_reusable(binder.name, self.context.kind_of(domain), term.domain.span)
+            self.context.require_reusable(binder.name, domain, term.domain.span)
         self.context.bind(binder, domain, binder.quantity)
-        self.check(term.codomain, types.TYPE, False)
+        self.check(term.codomain, values.TYPE, False)
         self.context.close(binder)
 
     def variable(self, binder: Binder, live: bool) -> Inferred:
         context = self.context
         if live:
             context.uses[binder] = context.uses.get(binder, 0) + 1
-        value = typed.Erased() if binder in context.statics else typed.Variable(binder)
-        return value, context.locals[binder].type
+        local = context.locals[binder]
+        return typed.Variable(local.slot), local.type
 
     def find(self, span: Span, name: str) -> core.Datatype | core.Definition | None:
         self.subject.mentions.add(name)
@@ -177,7 +196,7 @@ class TermChecker:
                 raise context.rejection(
                     function.span, f"a family instance (write {display(name)}<..>)", function
                 )
-            return typed.Erased(), self.arguments(span, type_, arguments, live)[1]
+            return typed.Erased(), self.arguments(span, type_, arguments, live)[2]
         if live:
             instantiates = declared.template_count > 0 and not self.subject.is_template
             may_be_unfilled = name == context.name or (context.unsafe and not instantiates)
@@ -188,75 +207,66 @@ class TermChecker:
                 arguments = arguments[declared.template_count :]
             if name == context.name and not context.unsafe and not self.decreases(arguments):
                 raise context.rejection(function.span, NOT_DECREASING, function)
-        checked, result = self.arguments(span, type_, arguments, live)
-        return typed.Call(span, name, checked, function.bang), result
+        checked, given, result = self.arguments(span, type_, arguments, live)
+        return typed.Call(span, name, checked, given, function.bang), result
 
     def decreases(self, arguments: list[core.Term]) -> bool:
-        pairs = zip(arguments, self.subject.parameters, strict=False)
-        columns = [(argument, parameter.binder) for argument, parameter in pairs if parameter.quantity]
-        return Descent(self.context.cases, self.context.lets).decreases(columns)
+        pairs = zip(arguments, self.subject.columns, strict=False)
+        columns = [(self.context.value(argument), slot) for argument, slot in pairs if slot]
+        return Descent(self.context.patterns).decreases(columns)
 
     def arguments(
-        self, span: Span, type_: Type, arguments: list[core.Term], live: bool
-    ) -> tuple[list[typed.Expression], Type]:
-        """Check the arguments of a function of this type, and find the type of its result."""
+        self, span: Span, type_: Value, arguments: list[core.Term], live: bool
+    ) -> tuple[list[typed.Expression], list[Value], Value]:
+        """Check the arguments of a function of this type. Give them, their values and the result's type."""
         checked: list[typed.Expression] = []
+        given = []
         for argument in arguments:
-            if not isinstance(type_, types.Arrow):
-                if isinstance(type_, types.Data) and type_.name == types.IO_TYPE:
+            arrow = self.evaluator.reduce(type_)
+            if not isinstance(arrow, values.Arrow):
+                if isinstance(arrow, Family) and arrow.name == IO_TYPE:
                     raise Unsupported(span, IO_INTERNALS)
                 raise self.context.rejection(span, "a function type", type_)
-            runs = live and type_.quantity != Quantity.ERASED
-            value = self.check(argument, type_.domain, runs)
-            if type_.binder:
-                static = self.context.type(argument)
-                checked.append(typed.Erased(static))
-                type_ = type_.result(static)
-            else:
-                checked.append(value if runs else typed.Erased())
-                type_ = type_.codomain
-        return checked, type_
+            runs = live and arrow.quantity != Quantity.ERASED
+            expression = self.check(argument, arrow.domain, runs)
+            checked.append(expression if runs else typed.Erased())
+            given.append(self.context.value(argument))
+            type_ = arrow.result(given[-1])
+        return checked, given, type_
 
-    def literal(self, literal: core.Literal, wanted: Type, live: bool) -> typed.Expression:
-        if (
-            isinstance(wanted, types.Data)
-            and wanted.name == literal.type
-            and self.program.in_base(wanted.name)
-        ):
-            return typed.Constant(wanted, literal.value)
-        if unfolded := literal.unfolded():
-            return self.construct(unfolded, wanted, live)
-        if self.program.base:
-            raise self.context.rejection(literal.span, wanted, literal.type)
-        if self.program.has_constructor(literal.type):
-            raise Unsupported(literal.span, "a number literal without Base")
-        return self.construct(core.Construct(literal.span, literal.type, []), wanted, live)
+    def literal(self, literal: core.Literal, wanted: Value, live: bool) -> typed.Expression:
+        match self.evaluator.reduce(wanted):
+            case Family(literal.type, _, ()) if self.program.in_base(literal.type):
+                return typed.Constant(wanted, literal.value)
+        return self.construct(literal.unfolded(), wanted, live)
 
-    def construct(self, term: core.Construct, wanted: Type, live: bool) -> typed.Expression:
-        span, name = term.span, term.name
+    def construct(self, term: core.Construct, wanted: Value, live: bool) -> typed.Expression:
+        span, name, family = term.span, term.name, self.evaluator.reduce(wanted)
         constructor = self.constructor(span, name)
-        if not isinstance(wanted, types.Data) or not constructor or constructor.datatype != wanted.name:
-            raise self.wrong_constructor(term, constructor, wanted)
+        if not constructor or not isinstance(family, Family) or constructor.datatype != family.name:
+            raise self.wrong_constructor(term, constructor, family)
+        if name in family.removed:
+            raise self.wrong_constructor(term, constructor, family)
         if len(term.fields) != len(constructor.fields):
             expected = f"{display(name)} with {counted(len(constructor.fields), 'field')}"
             raise self.context.rejection(span, expected, term)
-        if name in ("U32", "F32") and self.program.base:
-            raise Unsupported(span, "a number built from its bits")
-        kept = []
-        for value, field in zip(term.fields, self.evaluator.fields(constructor, wanted), strict=True):
-            checked = self.check(value, field.type, live and field.quantity != Quantity.ERASED)
-            if field.quantity:
+        kept, frame = [], self.evaluator.parameters_of(family)
+        for field, (binder, type_) in zip(term.fields, constructor.fields, strict=True):
+            checked = self.check(
+                field, values.delay(type_, frame), live and binder.quantity != Quantity.ERASED
+            )
+            frame.values[binder] = self.context.value(field)
+            if binder.quantity:
                 kept.append(checked)
-        return typed.Construct(span, wanted, name, kept)
+        return typed.Construct(span, family, name, kept)
 
     def wrong_constructor(
-        self, term: core.Construct, constructor: core.Constructor | None, wanted: Type
+        self, term: core.Construct, constructor: core.Constructor | None, wanted: Value
     ) -> Exception:
         if constructor:
             return self.context.rejection(term.span, wanted, display(constructor.datatype))
-        if isinstance(wanted, types.Data) and wanted.name != types.IO_TYPE:
-            datatype, _ = self.evaluator.parameter_values(wanted)
-            names = ", ".join(display(each.name) for each in datatype.constructors)
+        if isinstance(wanted, Family) and wanted.name != IO_TYPE:
+            names = ", ".join(map(display, self.evaluator.constructors(wanted)))
             expected = f"a declared constructor ({display(wanted.name)} declares {names})"
             return self.context.rejection(term.span, expected, term)
         rejection = self.context.rejection(term.span, wanted, "non-inferrable term")
@@ -264,38 +274,17 @@ class TermChecker:
             rejection.note = f"{display(term.name)} is a datatype: write its arguments as <>"
         return rejection
 
-    def function(self, term: core.Lambda, wanted: Type, live: bool) -> typed.Expression:
-        context, binder = self.context, term.binder
-        if (
-            isinstance(wanted, types.Data)
-            and wanted.name == types.IO_TYPE
-            and isinstance(term.body, core.Lambda)
-        ):
-            raise Unsupported(term.span, IO_INTERNALS)
-        if not isinstance(wanted, types.Arrow):
-            raise context.rejection(term.span, wanted, "non-inferrable term")
-        quantity = wanted.quantity
-        if quantity == Quantity.ONCE and binder.quantity == Quantity.MANY:
-            context.require_reusable(binder.name, context.kind_of(wanted.domain), term.span)
-            quantity = Quantity.MANY
-        context.bind(binder, wanted.domain, quantity)
-        body = self.check(term.body, wanted.result(types.Stuck(binder)), live)
-        context.close(binder)
-        return typed.Lambda(term.span, wanted, binder, body)
-
-    def let(self, term: core.Let, wanted: Type, live: bool) -> typed.Expression:
+    def let(self, term: core.Let, wanted: Value, live: bool) -> typed.Expression:
         context = self.context
         inferred = []
         for binder, value in zip(term.binders, term.values, strict=True):
             checked, type_ = self.infer(value, live and binder.quantity != Quantity.ERASED)
             if binder.quantity == Quantity.MANY:
-                context.require_reusable(binder.name, context.kind_of(type_), binder.span)
+                context.require_reusable(binder.name, type_, binder.span)
             inferred.append((binder, value, checked, type_))
         for binder, value, _, type_ in inferred:
             context.bind(binder, type_, binder.quantity)
-            context.lets[binder] = value
-            if binder in context.statics:
-                context.statics[binder] = context.type(value)
+            context.frame.values[binder] = context.value(value)
         body = self.check(term.body, wanted, live)
         for binder in term.binders:
             context.close(binder)

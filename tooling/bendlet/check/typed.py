@@ -1,12 +1,11 @@
-"""The typed core: what is left of a def once it has checked. Both back ends start from it."""
+"""The typed core: what is left of a def once it has checked. Types and proofs are `Erased`."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bendlet.check.types import Type
-from bendlet.parse.syntax import Quantity
-from bendlet.resolve.core import Binder, Case
+from bendlet.check.values import Value
+from bendlet.resolve.core import Binder
 from bendlet.source import Span
 
 
@@ -14,11 +13,8 @@ class Expression:
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False)
 class Erased(Expression):
-    """Something with no run-time value. As a generic def's argument, it carries the type it stands for."""
-
-    static: Type | None = None
+    __slots__ = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -28,7 +24,7 @@ class Variable(Expression):
 
 @dataclass(slots=True, eq=False)
 class Constant(Expression):
-    type: Type
+    type: Value
     value: int | tuple[int, ...]
 
 
@@ -37,18 +33,22 @@ class Construct(Expression):
     """Erased fields are left out."""
 
     span: Span
-    type: Type
+    type: Value
     constructor: str
     fields: list[Expression]
 
 
 @dataclass(slots=True, eq=False)
 class Call(Expression):
-    """A def with any number of arguments, from none to more than it has parameters."""
+    """A def with any number of arguments, from none to more than it has parameters.
+
+    `values` are the arguments as the checker sees them, from which a generic def learns its types.
+    """
 
     span: Span
     name: str
     arguments: list[Expression]
+    values: list[Value]
     bang: bool
 
 
@@ -61,7 +61,7 @@ class Apply(Expression):
 @dataclass(slots=True, eq=False)
 class Lambda(Expression):
     span: Span
-    type: Type
+    type: Value
     binder: Binder
     body: Expression
 
@@ -74,27 +74,33 @@ class Let(Expression):
 
 
 @dataclass(slots=True, eq=False)
-class Match(Expression):
-    """The cases leave out erased fields."""
+class Rewritten(Expression):
+    """A term that an equation has given another type."""
 
     span: Span
-    type: Type
-    scrutinee: Binder
-    arms: list[tuple[Case, Expression]]
-    default: Expression | None
+    type: Value
+    body: Expression
 
 
 @dataclass(slots=True, eq=False)
-class Parameter:
-    binder: Binder
-    type: Type
-    quantity: Quantity
-    is_static: bool
+class Arm:
+    """Erased fields are left out. With `bits`, the arm is for one U32 or F32."""
 
-    @property
-    def is_passed(self) -> bool:
-        """Whether there is anything to pass at run time."""
-        return self.quantity != Quantity.ERASED and not self.is_static
+    constructor: str
+    bits: int | None
+    fields: list[Binder]
+    body: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Match(Expression):
+    """It is always the whole body of a def, a lambda or an arm."""
+
+    span: Span
+    type: Value
+    scrutinee: Binder
+    arms: list[Arm]
+    default: Expression | None
 
 
 @dataclass(slots=True, eq=False)
@@ -103,6 +109,6 @@ class Definition:
 
     span: Span
     name: str
-    parameters: list[Parameter]
-    result: Type
+    type: Value
+    parameters: list[Binder]
     body: Expression | None

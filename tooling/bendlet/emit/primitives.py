@@ -64,6 +64,8 @@ ARITHMETIC = {
     "F32.ceil": "ceilf({0})",
     "F32.trunc": "truncf({0})",
     "F32.to_u32": "{0} >= 0.0f && {0} < 4294967296.0f ? (u32){0} : 0",
+    "_f32_to_nat": "{0} >= 0.0f && {0} < 281474976710656.0f ? (u64){0} : 0",
+    "F32.from_nat": "(f32){0}",
     "F32.bits": "f32_to_bits({0})",
     "_f32_from_bits": "f32_from_bits({0})",
     # These three come from lower/idioms.py.
@@ -72,7 +74,7 @@ ARITHMETIC = {
     "_not_above": "(u32)(((u64){0} - {1} - 1) >> 63)",
 }
 
-# These are in runtime/text.c, so only the host has them.
+# These are in runtime/text.c, tasks.c and files.c, so only the host has them.
 EFFECTS = {
     "_text_add": "text_add({0})",
     "_text_length": "text.length",
@@ -85,9 +87,34 @@ EFFECTS = {
     "_argument_count": "options.argument_count",
     "_thread_count": "options.threads",
     "_now": "milliseconds_now()",
-    "_sleep": "sleep_milliseconds({0})",
     "_random": "random_word()",
     "_die": "die({0})",
+    "_text_add_error": "text_add_utf8(strerror((int){0}))",
+    "_bytes_add_argument": "text_add_bytes(options.arguments[{0}], strlen(options.arguments[{0}]))",
+    "_pack": "(u64)(uintptr_t){0}",
+    "_unpack": "(ClosureRef)(uintptr_t){0}",
+    "_task_start": "task_start({0})",
+    "_task_next": "task_next()",
+    "_task_keep": "task_keep({0})",
+    "_task_end": "task_end()",
+    "_task_sleep": "task_sleep({0})",
+    "_task_outcome": "running->outcome",
+    "_task_parcel": "running->parcel",
+    "_channel_new": "channel_new({0})",
+    "_channel_send": "channel_send({0}, {1}, {2})",
+    "_channel_receive": "channel_receive({0}, {1})",
+    "_channel_close": "channel_close({0})",
+    "_text_to_bytes": "text_to_bytes()",
+    "_text_from_bytes": "text_from_bytes()",
+    "_file_open": "file_open({0})",
+    "_file_read": "file_read({0}, {1}, {2}, {3})",
+    "_file_write": "file_write({0}, {1})",
+    "_file_size": "file_size({0})",
+    "_file_close": "file_close({0})",
+    "_file_answer": "file_answer",
+    "_process_add_argument": "process_add_argument()",
+    "_process_run": "process_run({0}, {1})",
+    "_process_add_output": "process_add_output({0})",
 }
 
 # Each array layout has functions of its own for these: see emit/heap.py.

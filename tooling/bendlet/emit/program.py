@@ -5,7 +5,7 @@ from bendlet.emit import values
 from bendlet.emit.datatypes import type_definitions
 from bendlet.emit.device.kernel import Kernel
 from bendlet.emit.device.offload import device_runtime, offload_functions
-from bendlet.emit.device.reach import Bangs
+from bendlet.emit.device.reach import Bangs, primitives_in
 from bendlet.emit.functions import choose_inlined, string_literal_function
 from bendlet.emit.heap import drop_on_host, heap_functions
 from bendlet.emit.host import HostWriter, closure_support
@@ -19,6 +19,13 @@ from bendlet.lower import ir
 from bendlet.lower.callgraph import CallGraph
 
 RUNTIME = ("process.c", "numbers.h", "cells.h", "memory.c", "threads.c", "text.c")
+# Each of these is pasted only into a program that uses a primitive with its prefix.
+EFFECT_FILES = {
+    "_task_": "tasks.c",
+    "_channel_": "channels.c",
+    "_file_": "files.c",
+    "_process_": "subprocess.c",
+}
 
 
 def emit_program(module: ir.Module) -> str:
@@ -30,7 +37,7 @@ def emit_program(module: ir.Module) -> str:
     lockstep = Lockstep(bangs)
     if bangs.count and not lockstep.roots:
         parts.append(f"#define BEND_NO_SIMD {c_string(next(iter(lockstep.obstacles.values())))}")
-    parts += map(runtime_text, RUNTIME)
+    parts += map(runtime_text, [*RUNTIME, *effect_files(graph)])
     if kernel:
         parts += [*device_runtime(kernel), *lockstep.runtime()]
     parts += ["/* The program. */", *type_definitions(module.layouts)]
@@ -38,6 +45,11 @@ def emit_program(module: ir.Module) -> str:
     parts += host_functions(graph, kernel, lockstep)
     parts += [*run_main(module), "", runtime_text("start.c")]
     return "\n".join(parts)
+
+
+def effect_files(graph: CallGraph) -> list[str]:
+    used = {name for function in graph.order for name in primitives_in(function)}
+    return [file for prefix, file in EFFECT_FILES.items() if any(name.startswith(prefix) for name in used)]
 
 
 def bangs_of(module: ir.Module) -> Bangs:

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from bendlet.check import typed, types
-from bendlet.check.evaluate import Statics
-from bendlet.check.types import Type
+from bendlet.check import typed
+from bendlet.check.values import Value
 from bendlet.errors import Refused, Unsupported, located
-from bendlet.lower import ir
-from bendlet.lower.layouts import Layout, Layouts, Variant
+from bendlet.lower import ir, types
+from bendlet.lower.erasure import Eraser, Parameter, Routine
+from bendlet.lower.layouts import Layout, Layouts, Storage, Variant
+from bendlet.lower.types import Statics, Type
 from bendlet.resolve.core import Binder
 from bendlet.source import Span
 
@@ -22,14 +23,17 @@ CELL_OPERATIONS = {"Array.new", "Array.size", "Array.get", "Array.set", "Array.s
 class Program(Protocol):
     """What a body needs of the program around it."""
 
+    eraser: Eraser
     layouts: Layouts
     names: ir.Names
 
-    def definition(self, name: str) -> typed.Definition: ...
+    def definition(self, name: str) -> Routine: ...
+
+    def static_arguments(self, call: typed.Call) -> list[Type]: ...
 
     def function(self, origin: str, parameters: list[ir.Variable], result: Layout) -> ir.Function: ...
 
-    def specialise(self, definition: typed.Definition, arguments: list[Type]) -> ir.Function: ...
+    def specialise(self, definition: Routine, arguments: list[Type]) -> ir.Function: ...
 
 
 @dataclass
@@ -42,7 +46,7 @@ class Frame:
 
 
 class BodyLowerer:
-    def __init__(self, program: Program, definition: typed.Definition, statics: Statics) -> None:
+    def __init__(self, program: Program, definition: Routine, statics: Statics) -> None:
         self.program = program
         self.definition = definition
         self.statics = statics
@@ -61,8 +65,8 @@ class BodyLowerer:
         else:
             function.body = self.block(self.definition.body, function)
 
-    def layout(self, type_: Type) -> Layout:
-        return self.program.layouts.of(types.substitute(type_, self.statics))
+    def layout(self, type_: Value) -> Layout:
+        return self.program.layouts.of(types.substitute(self.program.eraser.type(type_), self.statics))
 
     def note_uses(self, variables: list[ir.Variable]) -> None:
         self.frame.captured.update((each, None) for each in variables if each not in self.frame.own)
@@ -78,7 +82,7 @@ class BodyLowerer:
         self.frame.statements.append(ir.Assign(target, operation))
         return target
 
-    def block(self, expression: typed.Expression, function: ir.Function) -> ir.Block:
+    def block(self, expression: typed.Expression, function: ir.Function | None) -> ir.Block:
         """Lower an expression in the tail position of `function`."""
         statements = self.frame.statements = []
         while isinstance(expression, typed.Let):
@@ -86,21 +90,24 @@ class BodyLowerer:
             expression = expression.body
         if isinstance(expression, typed.Match):
             return ir.Block(statements, self.switch(expression, function))
-        block = ir.Block(statements, ir.Return([self.value(expression)]))
+        result = self.value(expression)
+        self.note_uses([result])
+        block = ir.Block(statements, ir.Return([result]))
         call = block.tail_call()
         if isinstance(call, ir.Call) and call.function is function:
             return ir.Block(statements[:-1], ir.Repeat(call.operands))
         return block
 
-    def switch(self, match: typed.Match, function: ir.Function) -> ir.Switch:
-        self.require_known_cells(match.span, match.type)
+    def switch(self, match: typed.Match, function: ir.Function | None) -> ir.Switch:
+        self.require_known_cells(match.span, self.program.eraser.type(match.type))
         scrutinee = self.variables[match.scrutinee]
         arms = []
-        for case, body in match.arms:
+        for case in match.arms:
+            body = case.body
             if case.bits is not None:
                 arms.append(ir.Arm(case.bits, [], self.block(body, function)))
                 continue
-            variant = scrutinee.layout.variant(case.constructor)
+            variant = variant_of(scrutinee.layout, case.constructor, match.span)
             pairs = zip(case.fields, variant.fields, strict=True)
             fields = [self.new_variable(binder.name, layout) for binder, layout in pairs]
             self.variables.update(zip(case.fields, fields, strict=True))
@@ -114,14 +121,17 @@ class BodyLowerer:
 
     def value(self, expression: typed.Expression) -> ir.Variable:
         match expression:
-            case typed.Variable(binder):
+            case typed.Variable(binder) if binder in self.variables:
                 return self.variables[binder]
             case typed.Constant(type_, constant):
                 return self.assign(self.layout(type_), ir.Constant([], constant))
             case typed.Construct(span, type_, constructor, fields):
-                self.require_known_cells(span, type_)
+                self.require_known_cells(span, self.program.eraser.type(type_))
                 layout = self.layout(type_)
-                variant, operands = layout.variant(constructor), [self.value(each) for each in fields]
+                variant, operands = (
+                    variant_of(layout, constructor, span),
+                    [self.value(each) for each in fields],
+                )
                 whole = self.taken_apart.get((variant, tuple(operands)))
                 return whole or self.assign(layout, ir.Construct(operands, variant))
             case typed.Call():
@@ -130,15 +140,19 @@ class BodyLowerer:
                 return self.apply(self.value(function), arguments)
             case typed.Lambda(_, type_, binder, body):
 
-                def lambda_body(parameter: ir.Variable) -> ir.Variable:
+                def lambda_body(parameter: ir.Variable) -> ir.Variable | ir.Switch:
                     self.variables[binder] = parameter
-                    return self.value(body)
+                    return self.switch(body, None) if isinstance(body, typed.Match) else self.value(body)
 
                 return self.closure(self.layout(type_), binder.name, lambda_body)
             case typed.Let():
                 self.let(expression)
                 return self.value(expression.body)
-        assert isinstance(expression, typed.Erased)
+            case typed.Rewritten(span, type_, body):
+                result = self.value(body)
+                if result.layout is not self.layout(type_):
+                    raise Unsupported(span, "compiling a rewrite between types that are stored differently")
+                return result
         return self.assign(self.program.layouts.nothing, ir.Constant([], 0))
 
     def apply(self, closure: ir.Variable, arguments: list[typed.Expression]) -> ir.Variable:
@@ -153,29 +167,26 @@ class BodyLowerer:
         callee = self.program.definition(call.name)
         given = list(zip(callee.parameters, call.arguments, strict=False))
         missing = callee.parameters[len(given) :]
-        if types.is_static(callee.result):
+        if callee.result is types.NOTHING:
             return self.value(typed.Erased())
         if any(parameter.is_static for parameter in missing):
-            raise Unsupported(call.span, "a generic def used as a value before it is given its types")
-        written = {
-            parameter.binder: argument.static or types.VALUE
-            for parameter, argument in given
-            if parameter.is_static and isinstance(argument, typed.Erased)
-        }
+            raise Unsupported(call.span, types.GENERIC_VALUE)
+        pairs = zip(callee.parameters, self.program.static_arguments(call), strict=False)
+        written = {parameter.binder: type_ for parameter, type_ in pairs if parameter.is_static}
         if call.name in CELL_OPERATIONS:
             self.require_known_cells(call.span, types.Data("Array", tuple(written.values())))
         statics = {binder: types.substitute(type_, self.statics) for binder, type_ in written.items()}
         function = self.program.specialise(callee, list(statics.values()))
         operands = [self.value(argument) for parameter, argument in given if parameter.is_passed]
 
-        def curried(operands: list[ir.Variable], missing: list[typed.Parameter]) -> ir.Variable:
+        def curried(operands: list[ir.Variable], missing: list[Parameter]) -> ir.Variable:
             if not missing:
                 if callee.body is None and not call.bang:
                     return self.assign(function.result, ir.Primitive(operands, callee.name))
                 return self.assign(function.result, ir.Call(operands, function, call.bang))
             type_ = callee.result
             for parameter in reversed(missing):
-                type_ = types.arrow(parameter.quantity, "_", None, parameter.type, type_)
+                type_ = types.arrow(parameter.quantity, parameter.type, type_)
             first, *rest = missing
             return self.closure(
                 self.program.layouts.of(types.substitute(type_, statics)),
@@ -185,21 +196,33 @@ class BodyLowerer:
 
         return self.apply(curried(operands, missing), call.arguments[len(given) :])
 
-    def lifted(self, parameters: list[ir.Variable], body: Callable[[], ir.Variable]) -> ir.Call:
+    def lifted(
+        self,
+        parameters: list[ir.Variable],
+        body: Callable[[], ir.Variable | ir.Switch],
+        result: Layout | None,
+    ) -> ir.Call:
         """Make a function of `body`, and give a call of it that lacks only `parameters`."""
         outer, self.frame = self.frame, Frame(own=set(parameters))
-        result = body()
-        self.note_uses([result])
+        statements, ending = self.frame.statements, body()
+        if isinstance(ending, ir.Variable):
+            self.note_uses([ending])
+            result = ending.layout
         inner, self.frame = self.frame, outer
-        function = self.program.function(self.definition.name, [*inner.captured, *parameters], result.layout)
-        function.body = ir.Block(inner.statements, ir.Return([result]))
+        assert result
+        function = self.program.function(self.definition.name, [*inner.captured, *parameters], result)
+        function.body = ir.Block(
+            statements, ir.Return([ending]) if isinstance(ending, ir.Variable) else ending
+        )
         return ir.Call(list(inner.captured), function)
 
-    def closure(self, layout: Layout, name: str, body: Callable[[ir.Variable], ir.Variable]) -> ir.Variable:
+    def closure(
+        self, layout: Layout, name: str, body: Callable[[ir.Variable], ir.Variable | ir.Switch]
+    ) -> ir.Variable:
         if not layout.parts:
             return self.value(typed.Erased())
         parameter = self.program.names.variable(name, layout.parts[0])
-        call = self.lifted([parameter], lambda: body(parameter))
+        call = self.lifted([parameter], lambda: body(parameter), layout.parts[1])
         return self.assign(layout, ir.Close(call.operands, call.function))
 
     def let(self, let: typed.Let) -> None:
@@ -223,24 +246,30 @@ class BodyLowerer:
         """A call, not yet made, that does all the real work of an expression."""
         if isinstance(expression, typed.Call) and all(map(self.is_instant, expression.arguments)):
             callee = self.program.definition(expression.name)
-            if len(expression.arguments) == len(callee.parameters) and not types.is_static(callee.result):
+            if len(expression.arguments) == len(callee.parameters) and callee.result is not types.NOTHING:
                 self.call(expression)
                 made = self.frame.statements.pop()
                 assert isinstance(made, ir.Assign) and isinstance(made.operation, ir.Call)
                 return made.operation
-        return self.lifted([], lambda: self.value(expression))
+        return self.lifted([], lambda: self.value(expression), None)
 
     def is_instant(self, expression: typed.Expression) -> bool:
         """Whether an expression only builds values and applies primitives, and so is not worth a thread."""
         match expression:
-            case typed.Call(_, name, arguments, bang):
+            case typed.Call(_, name, arguments, _, bang):
                 is_primitive = self.program.definition(name).body is None and not bang
                 return is_primitive and all(map(self.is_instant, arguments))
             case typed.Construct(_, _, _, fields):
                 return all(map(self.is_instant, fields))
-        return not isinstance(expression, typed.Apply | typed.Let)
+        return not isinstance(expression, typed.Apply | typed.Let | typed.Rewritten)
 
     def require_known_cells(self, span: Span, type_: Type) -> None:
         match type_:
-            case types.Data("Array", (types.Stuck(),)) if not span.source.is_base:
+            case types.Data("Array", (types.Variable(),)) if not span.source.is_base:
                 raise Refused("\n".join(["Error: an open Array element type", *located(span)]))
+
+
+def variant_of(layout: Layout, constructor: str, span: Span) -> Variant:
+    if layout.storage == Storage.NUMBER:
+        raise Unsupported(span, "compiling a number taken apart into bits, or built from them")
+    return layout.variant(constructor)

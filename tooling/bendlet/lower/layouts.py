@@ -11,11 +11,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from bendlet import limits
-from bendlet.check import types
-from bendlet.check.evaluate import Evaluator
-from bendlet.check.types import Type
 from bendlet.errors import Unsupported
-from bendlet.parse.syntax import Quantity
+from bendlet.lower import types
+from bendlet.lower.erasure import Eraser
+from bendlet.lower.types import Type
 from bendlet.resolve.core import display
 
 FLAT_WORDS = 256
@@ -85,12 +84,13 @@ def identifier(name: str, number: int) -> str:
 class Layouts:
     """`finished` lists every flat layout after the layouts of its fields."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
+    def __init__(self, eraser: Eraser) -> None:
+        self.eraser = eraser
+        self.program = eraser.evaluator.program
         self.by_identity: dict[str, Layout] = {}
         self.finished: list[Layout] = []
         self.open: dict[Layout, str] = {}
-        self.deferred: list[tuple[Layout, list[Type | None]]] = []
+        self.deferred: list[tuple[Layout, list[Type]]] = []
         self.nothing = Layout("u32", "an erased value", Storage.ERASED, 1)
 
     def of(self, type_: Type) -> Layout:
@@ -98,7 +98,7 @@ class Layouts:
         # Arrays and closures are pointers, so what they hold waits until no datatype is half done.
         while self.deferred:
             pointer, parts = self.deferred.pop()
-            pointer.parts = [self.visit(part) if part else self.nothing for part in parts]
+            pointer.parts = [self.visit(part) for part in parts]
             if pointer.storage == Storage.ARRAY:
                 pointer.variants = [
                     Variant("ALeaf", 0, pointer.parts),
@@ -107,9 +107,9 @@ class Layouts:
         return layout
 
     def visit(self, type_: Type) -> Layout:
+        key = types.identity(type_)
         if not isinstance(type_, types.Data | types.Arrow):
             return self.nothing
-        key = types.identity(type_)
         if known := self.by_identity.get(key):
             if known in self.open:
                 known.storage, known.owns_heap = Storage.BOXED, True
@@ -120,16 +120,13 @@ class Layouts:
         )
         self.by_identity[key] = layout
         if isinstance(type_, types.Arrow):
-            if type_.binder:
-                raise Unsupported(None, "a generic def used as a value before it is given its types")
-            parameter = None if type_.quantity == Quantity.ERASED else type_.domain
-            self.defer(layout, Storage.CLOSURE, [parameter, type_.codomain])
-        elif not (self.evaluator.program.base and self.built_in(layout, type_)):
+            self.defer(layout, Storage.CLOSURE, [type_.domain, type_.codomain])
+        elif not (self.program.base and self.built_in(layout, type_)):
             self.fill_datatype(layout, type_)
         self.finished.append(layout)
         return layout
 
-    def defer(self, layout: Layout, storage: Storage, parts: list[Type | None]) -> None:
+    def defer(self, layout: Layout, storage: Storage, parts: list[Type]) -> None:
         layout.storage, layout.owns_heap = storage, True
         self.deferred.append((layout, parts))
 
@@ -147,14 +144,16 @@ class Layouts:
         return True
 
     def fill_datatype(self, layout: Layout, type_: types.Data) -> None:
-        datatype, _ = self.evaluator.parameter_values(type_)
+        datatype = self.program.datatype(type_.name)
+        assert datatype
+        statics = dict(zip((binder for binder, _ in datatype.parameters), type_.arguments, strict=True))
         is_users = not datatype.span.source.is_base
         if is_users and list(self.open.values()).count(type_.name) > limits.SPECIALISATION_DEPTH:
             raise Unsupported(datatype.span, POLYMORPHIC_RECURSION)
         self.open[layout] = type_.name
         for tag, constructor in enumerate(datatype.constructors):
-            fields = self.evaluator.fields(constructor, type_)
-            kept = [self.visit(each.type) for each in fields if each.quantity]
+            fields = self.eraser.fields(datatype, constructor)
+            kept = [self.visit(types.substitute(each.type, statics)) for each in fields if each.quantity]
             layout.variants.append(Variant(constructor.name, tag, kept, len(kept) < len(fields)))
         del self.open[layout]
         if not layout.contents:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from bendlet import limits
-from bendlet.check import typed, types
+from bendlet.check import typed, values
 from bendlet.check.declarations import Checker
-from bendlet.check.evaluate import Statics
-from bendlet.check.types import Type
 from bendlet.errors import Unsupported
-from bendlet.lower import ir
+from bendlet.lower import ir, types
 from bendlet.lower.bodies import BodyLowerer
+from bendlet.lower.erasure import Eraser, Routine
 from bendlet.lower.layouts import POLYMORPHIC_RECURSION, Layout, Layouts
-from bendlet.resolve.program import base_name
+from bendlet.lower.types import Statics, Type
+from bendlet.resolve.program import IO_TYPE, base_name
 from bendlet.source import Span
 
 
@@ -21,23 +21,30 @@ from bendlet.source import Span
 class Specialisation:
     """`lineage` names the generic defs that led to this one. `place` is the last of the user's among them."""
 
-    definition: typed.Definition
+    definition: Routine
     statics: Statics
     function: ir.Function
     lineage: tuple[str, ...]
     place: Span
 
 
+def gives_action(checker: Checker) -> bool:
+    """Whether `main` is an IO action."""
+    type_ = checker.evaluator.reduce(checker.definition("main").type)
+    return isinstance(type_, values.Family) and type_.name == IO_TYPE
+
+
 def specialise_program(checker: Checker) -> ir.Module:
     specialiser = Specialiser(checker)
     main = checker.definition("main")
-    result = main.result
-    runs_io = isinstance(result, types.Data) and result.name == types.IO_TYPE and not main.parameters
+    runs_io = gives_action(checker)
     if runs_io:
-        assert isinstance(result, types.Data)
-        call = typed.Call(main.span, "main", [], False)
-        body = typed.Call(main.span, base_name("_run"), [typed.Erased(result.arguments[0]), call], False)
-        main = typed.Definition(main.span, "(start)", [], result.arguments[0], body)
+        action = checker.evaluator.reduce(main.type)
+        assert isinstance(action, values.Family)
+        arguments = [typed.Erased(), typed.Call(main.span, "main", [], [], False)]
+        given = [action.arguments[0], values.fresh()]
+        body = typed.Call(main.span, base_name("_run_all"), arguments, given, False)
+        main = typed.Definition(main.span, "(start)", values.Call("Unit", ()), [], body)
     entry = specialiser.run(main)
     return ir.Module(specialiser.layouts.finished, specialiser.functions, entry, runs_io, specialiser.names)
 
@@ -45,7 +52,9 @@ def specialise_program(checker: Checker) -> ir.Module:
 class Specialiser:
     def __init__(self, checker: Checker) -> None:
         self.checker = checker
-        self.layouts = Layouts(checker.evaluator)
+        self.eraser = Eraser(checker.evaluator)
+        self.layouts = Layouts(self.eraser)
+        self.routines: dict[str, Routine] = {}
         self.functions: list[ir.Function] = []
         self.known: dict[tuple[str, ...], ir.Function] = {}
         self.pending: list[Specialisation] = []
@@ -54,9 +63,10 @@ class Specialiser:
 
     def run(self, main: typed.Definition) -> ir.Function:
         try:
-            entry = self.specialise(main, [])
+            entry = self.specialise(self.eraser.routine(main), [])
             while self.pending:
                 self.current = self.pending.pop()
+                self.checker.evaluator.refuel()
                 BodyLowerer(self, self.current.definition, self.current.statics).fill(self.current.function)
         except Unsupported as error:
             if error.span and not error.span.source.is_base:
@@ -64,15 +74,21 @@ class Specialiser:
             raise Unsupported(self.current.place if self.current else main.span, error.feature) from None
         return entry
 
-    def definition(self, name: str) -> typed.Definition:
-        return self.checker.definition(name)
+    def definition(self, name: str) -> Routine:
+        if name not in self.routines:
+            self.routines[name] = self.eraser.routine(self.checker.definition(name))
+        return self.routines[name]
+
+    def static_arguments(self, call: typed.Call) -> list[Type]:
+        given = call.values[: len(self.definition(call.name).parameters)]
+        return self.eraser.arguments(self.checker.definition(call.name).type, given)
 
     def function(self, origin: str, parameters: list[ir.Variable], result: Layout) -> ir.Function:
         function = self.names.function(origin, parameters, result)
         self.functions.append(function)
         return function
 
-    def specialise(self, definition: typed.Definition, arguments: list[Type]) -> ir.Function:
+    def specialise(self, definition: Routine, arguments: list[Type]) -> ir.Function:
         """The function for a def whose static parameters have these values. Its body is lowered later."""
         key = (definition.name, *[types.identity(argument) for argument in arguments])
         if key in self.known:

@@ -120,20 +120,37 @@ class DeclarationParser:
             seen.add(name.text)
         return fields
 
-    # law = "law" name ":" ("for" parameter)* body
+    # law = "law" name ":" (("for" | "exs") parameter ["where" term])* body
     def law(self) -> syntax.Law:
         scanner = self.scanner
         name = scanner.name()
         scanner.expect(":")
         clauses: list[syntax.Parameter] = []
-        while scanner.take_word("for"):
-            clause = self.parameter(clauses, template_noun="clause")
-            if clause.type is None:
-                raise scanner.error("':'")
-            clauses.append(clause)
-        if (word := scanner.word()) in ("exs", "where"):
-            raise Unsupported(scanner.here(len(word)), f"proofs (a law with '{word}')")
-        return syntax.Law(name, clauses, self.terms.block())
+        words = []
+        while (word := scanner.word()) in ("for", "exs"):
+            scanner.take(word)
+            if word == "exs" and not scanner.word():
+                raise scanner.error("a name")
+            clauses.append(self.clause(clauses))
+            words.append(word)
+        claim = self.terms.block()
+        while "exs" in words:
+            clause = clauses.pop()
+            assert clause.type
+            if words.pop() == "for":
+                claim = syntax.Forall(clause.name.span, clause, claim)
+            else:
+                claim = syntax.Exists(clause.name.span, clause.name, clause.type, claim)
+        return syntax.Law(name, clauses, claim)
+
+    def clause(self, earlier: list[syntax.Parameter]) -> syntax.Parameter:
+        """With `where`, the variable is a pair of the value and the evidence."""
+        clause = self.parameter(earlier, template_noun="clause")
+        if clause.type is None:
+            raise self.scanner.error("':'")
+        if self.scanner.take_word("where"):
+            clause.type = syntax.Exists(clause.name.span, clause.name, clause.type, self.terms.term())
+        return clause
 
     def parameters(self, closer: str) -> list[syntax.Parameter]:
         parameters: list[syntax.Parameter] = []

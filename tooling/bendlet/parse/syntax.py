@@ -194,6 +194,61 @@ class Parameter:
 
 
 @dataclass(slots=True, eq=False)
+class Forall(Term):
+    """`@x: A -> B`."""
+
+    parameter: Parameter
+    body: Term
+
+
+@dataclass(slots=True, eq=False)
+class Exists(Term):
+    """`&x: A -> B`."""
+
+    name: Name
+    domain: Term
+    body: Term
+
+
+@dataclass(slots=True, eq=False)
+class Equation(Term):
+    """`{a == b : T}`, or with `is_denied`, `{a != b : T}`."""
+
+    left: Term
+    right: Term
+    type: Term
+    is_denied: bool
+
+
+@dataclass(slots=True, eq=False)
+class Reflexivity(Term):
+    """`{==}`."""
+
+
+@dataclass(slots=True, eq=False)
+class Rewrite(Term):
+    """`%name@evidence : motive`, and then the body."""
+
+    name: str
+    evidence: Term
+    motive: Term
+    body: Term
+
+
+@dataclass(slots=True, eq=False)
+class Hole(Term):
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Matcher(Term):
+    """`\\{K: f; g}`."""
+
+    arms: list[tuple[Name, Term]]
+    default: Term | None
+
+
+@dataclass(slots=True, eq=False)
 class Variant:
     name: Name
     fields: list[Parameter]

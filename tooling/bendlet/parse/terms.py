@@ -5,7 +5,7 @@ from collections.abc import Sized
 
 from bendlet import limits
 from bendlet.errors import Rejected, Unsupported
-from bendlet.parse import literals, syntax
+from bendlet.parse import literals, proofs, syntax
 from bendlet.parse.scanner import KEYWORDS, WORD, Scanner, unexpected
 from bendlet.parse.syntax import Quantity, Term
 from bendlet.source import Span
@@ -22,14 +22,6 @@ MISPLACED_KEYWORDS = {
     "case": "a match heading this case (this case is orphaned)",
     "return": "a do-block heading this return",
 }
-UNSUPPORTED_FORMS = [
-    (re.compile(r"@\s*[-+]?\s*[A-Za-z_][\w.]*\s*:"), "dependent function types (@x: A -> B)"),
-    (re.compile(r"&\s*[A-Za-z_][\w.]*\s*:"), "dependent pair types (&x: A -> B)"),
-    (re.compile(r"\\\s*\{"), "the matching lambda (\\{K: f; g})"),
-    (re.compile(r"%\s*[A-Za-z_{(]"), "proofs (a rewrite, %e : P)"),
-    (re.compile(r"\?\s*[A-Za-z_]"), "proofs (a hole, ?name)"),
-    (re.compile(r"\{\s*==\s*\}"), "proofs (reflexivity, {==})"),
-]
 
 
 class TermParser:
@@ -37,6 +29,7 @@ class TermParser:
         self.scanner = scanner
         self.depth = 0
         self.types_read_ahead: dict[int, tuple[Term, int]] = {}
+        self.todos: dict[int, Span] = {}  # by position
 
     def descend(self) -> None:
         self.depth += 1
@@ -162,11 +155,9 @@ class TermParser:
         for quantity in Quantity:
             if scanner.take(f"&{quantity.value}"):
                 return syntax.QuantityLiteral(scanner.span_from(start), quantity)
-        for form, feature in UNSUPPORTED_FORMS:
-            if form.match(scanner.text, start):
-                raise Unsupported(scanner.here(), feature)
-        if scanner.take("{"):
-            return self.annotated(start)
+        if first in proofs.FORMS:
+            scanner.take(first)
+            return proofs.FORMS[first](self, start)
         raise scanner.error("a term")
 
     # named_term = name ["{" term* "}"]
@@ -211,17 +202,6 @@ class TermParser:
             if literal.value + rest.value <= literals.U32_MAX:
                 return syntax.Literal(span, "Nat", literal.value + rest.value)
         return syntax.Successor(span, literal.value, rest) if literal.value else rest
-
-    # annotated = "{" term ":" term "}"
-    def annotated(self, start: int) -> Term:
-        scanner = self.scanner
-        term = self.term()
-        if scanner.at(("==", "!=")):
-            raise Unsupported(scanner.here(2), "proofs (an equation, {a == b : T})")
-        scanner.expect(":")
-        type_ = self.type_after_colon()
-        scanner.expect("}")
-        return syntax.Annotated(scanner.span_from(start), term, type_)
 
     # parenthesised = "(" (term ",")* body [":" term] ")"
     def parenthesised(self, start: int) -> Term:

@@ -1,12 +1,20 @@
-"""Base, the standard library. Its files are only indexed: a declaration is parsed when it is used."""
+"""Base, the standard library. Its files are only indexed: a declaration is parsed when it is used.
+
+The defs in `base/equations/` unfold in the checker as upstream's do. One there with no signature gives the
+equations of a def that is compiled from a faster form in `base/`.
+"""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from bendlet.errors import Unsupported
+from bendlet.parse import syntax
 from bendlet.parse.declarations import DeclarationParser
-from bendlet.resolve.declarations import declare
+from bendlet.resolve.core import Definition
+from bendlet.resolve.declarations import declare, fill
 from bendlet.resolve.program import Module, Program, base_name
+from bendlet.resolve.terms import TermResolver
 from bendlet.source import Source
 
 DIRECTORY = Path(__file__).parent.parent / "base"
@@ -19,14 +27,18 @@ class Base:
         self.module = Module(program, is_base=True)
         self.places: dict[str, tuple[Source, int]] = {}
         self.datatype_of: dict[str, str] = {}
-        for path in sorted(DIRECTORY.glob("*.bend")):
-            self.index(Source(f"Base/{path.name}", path.read_text(encoding="utf-8"), is_base=True))
+        self.equation_places: dict[str, tuple[Source, int]] = {}
+        for path in sorted(DIRECTORY.glob("*.bend")) + sorted(DIRECTORY.glob("equations/*.bend")):
+            name = path.relative_to(DIRECTORY).as_posix()
+            self.index(Source(f"Base/{name}", path.read_text(encoding="utf-8"), is_base=True))
         self.omitted, self.omitted_constructors = read_omitted()
 
     def index(self, source: Source) -> None:
         for found in DECLARATION.finditer(source.text):
             name = base_name(found.group(2))
-            self.places[name] = (source, found.start())
+            self.places.setdefault(name, (source, found.start()))
+            if source.path.startswith("Base/equations/") and found.group(1) == "def":
+                self.equation_places[name] = (source, found.start())
             if found.group(1) == "type":
                 paragraph_end = source.text.index("\n\n", found.start())
                 for constructor in CONSTRUCTOR.findall(source.text, found.start(), paragraph_end):
@@ -49,6 +61,17 @@ class Base:
             raise Unsupported(None, f"{self.omitted_constructors[name]} ({name})")
         if name in self.datatype_of:
             self.module.program.find(self.datatype_of[name])
+
+    def equations(self, name: str) -> Definition | None:
+        """The def as the checker unfolds it. With no body, upstream's never unfolds either."""
+        declared, place = self.module.program.definition(name), self.equation_places.get(name)
+        if declared is None or place is None:
+            return None
+        if place == self.places[name]:
+            return declared
+        written = DeclarationParser(*place).declaration()
+        assert isinstance(written, syntax.Def)
+        return fill(replace(declared, body=None), written, TermResolver(self.module))
 
 
 def read_omitted() -> tuple[dict[str, str], dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Lets and matches. A match of many rows and columns becomes a tree of matches on one binder each.
+"""Lets and matches. A match of many rows and columns becomes a tree of lambdas and matchers.
 
 Bend lets a body match only its *open* binders, which form a queue: at first the def's parameters.
 Matching one against constructors closes it and all before it, and puts its fields at the front.
@@ -16,7 +16,7 @@ from bendlet.resolve import core
 from bendlet.resolve.core import Binder
 from bendlet.resolve.patterns import Destructure, Pattern, check_patterns, read_pattern
 from bendlet.resolve.program import Module
-from bendlet.resolve.scope import Scope
+from bendlet.resolve.scope import Case, Scope
 from bendlet.source import Span
 
 NOT_OPEN = (
@@ -27,10 +27,29 @@ NOT_OPEN = (
 
 @dataclass(frozen=True)
 class Queue:
-    """`of_let` marks a let's binders, which a match may rename but not take apart."""
+    """`of_let` marks a let's binders, which a match may rename but not take apart.
+
+    `shared` are those that a `+x` pattern has stood for.
+    """
 
     binders: list[Binder]
     of_let: bool = False
+    shared: frozenset[Binder] = frozenset()
+
+    def is_shared(self, binder: Binder) -> bool:
+        return binder.quantity == Quantity.MANY or binder in self.shared
+
+    def sharing(self, binder: Binder, rows: list["Row"]) -> "Queue":
+        """One `+x` in the first column makes that column reusable in all rows."""
+        firsts = (row.patterns[0] for row in rows)
+        if any(isinstance(first, Binder) and first.quantity == Quantity.MANY for first in firsts):
+            return replace(self, shared=self.shared | {binder})
+        return self
+
+    def closed(self, body: core.Term) -> core.Term:
+        for binder in reversed([] if self.of_let else self.binders):
+            body = core.Lambda(binder.span, binder, body, self.is_shared(binder))
+        return body
 
 
 @dataclass(frozen=True)
@@ -73,7 +92,7 @@ class BodyResolver:
         if isinstance(body, syntax.Match):
             return self.match(body, queue)
         if not isinstance(body, syntax.Let):
-            return self.term(body, namespace)
+            return queue.closed(self.term(body, namespace))
         patterns = [read_pattern(pattern, self.module) for pattern in body.patterns]
         binders = [pattern for pattern in patterns if isinstance(pattern, Binder)]
         if not binders:
@@ -87,7 +106,7 @@ class BodyResolver:
             self.scope.bind(binder.name, binder)
         rest = self.body(body.body, Queue(binders, of_let=True), namespace)
         self.scope.unwind(mark)
-        return core.Let(body.span, binders, values, rest)
+        return queue.closed(core.Let(body.span, binders, values, rest))
 
     def match(self, match: syntax.Match, queue: Queue) -> core.Term:
         rows = [
@@ -124,11 +143,12 @@ class BodyResolver:
         if scrutinee is None or scrutinee not in queue.binders:
             raise columns[0].refusal or Rejected(span, f"'{span.text}' {NOT_OPEN}")
         if rows and all(isinstance(row.patterns[0], Binder) for row in rows):
-            rest = self.tree(span, columns[1:], [row.advanced(scrutinee, []) for row in rows], queue)
-            return rest if queue.of_let else shared_if_marked(scrutinee, rows, rest)
+            advanced = [row.advanced(scrutinee, []) for row in rows]
+            return self.tree(span, columns[1:], advanced, queue.sharing(scrutinee, rows))
         if queue.of_let:
             raise not_a_parameter(scrutinee.span, "a local binder")
-        later = queue.binders[queue.binders.index(scrutinee) + 1 :]
+        place, queue = queue.binders.index(scrutinee), queue.sharing(scrutinee, rows)
+        later = replace(queue, binders=queue.binders[place + 1 :])
         groups: dict[tuple[str, int | None], list[Row]] = {}
         catch_alls = []
         for row in rows:
@@ -137,20 +157,24 @@ class BodyResolver:
                 groups.setdefault((first.constructor, first.bits), []).append(row)
             else:
                 catch_alls.append(row)
+        on_numbers = {bits is not None for _, bits in groups}
+        if len(on_numbers) > 1:
+            raise Unsupported(span, "a match on both numbers and their bits")
         arms = [self.arm(span, columns, group, catch_alls, later) for group in groups.values()]
         default = None
-        if catch_alls and any(bits is not None for _, bits in groups):
+        if catch_alls and True in on_numbers:
             self.scope.matched[scrutinee] = None
             remaining = [row.advanced(scrutinee, []) for row in catch_alls]
-            default = shared_if_marked(scrutinee, rows, self.tree(span, columns[1:], remaining, Queue(later)))
+            rest = self.tree(span, columns[1:], remaining, later)
+            default = replace(queue, binders=[scrutinee]).closed(rest)
             del self.scope.matched[scrutinee]
         elif catch_alls:
-            default = self.tree(span, columns, catch_alls, Queue([scrutinee, *later]))
-        return core.Match(span, scrutinee, arms, default, later)
+            default = self.tree(span, columns, catch_alls, replace(queue, binders=queue.binders[place:]))
+        return replace(queue, binders=queue.binders[:place]).closed(core.Matcher(span, arms, default))
 
     def arm(
-        self, span: Span, columns: list[Column], group: list[Row], catch_alls: list[Row], later: list[Binder]
-    ) -> tuple[core.Case, core.Term]:
+        self, span: Span, columns: list[Column], group: list[Row], catch_alls: list[Row], later: Queue
+    ) -> core.Arm:
         """The arm for one constructor. `group` holds the rows that name it."""
         scrutinee, pattern = columns[0].binder, group[0].patterns[0]
         assert scrutinee and isinstance(pattern, Destructure)
@@ -158,17 +182,17 @@ class BodyResolver:
             replace(field) if isinstance(field, Binder) else Binder(field.span, "_")
             for field in pattern.fields
         ]
-        if marked(catch_alls):
+        if later.is_shared(scrutinee):
             for field in fields:
                 field.quantity = Quantity.MANY
-        case = core.Case(pattern.span, pattern.constructor, fields, pattern.bits)
         rows = [
             row.advanced(scrutinee, fields) for row in sorted(group + catch_alls, key=lambda row: row.rank)
         ]
-        self.scope.matched[scrutinee] = case
-        body = self.tree(span, [Column(field) for field in fields] + columns[1:], rows, Queue(fields + later))
+        self.scope.matched[scrutinee] = Case(pattern.constructor, fields, pattern.bits)
+        queue = replace(later, binders=fields + later.binders)
+        body = self.tree(span, [Column(field) for field in fields] + columns[1:], rows, queue)
         del self.scope.matched[scrutinee]
-        return case, body
+        return core.Arm(pattern.span, pattern.constructor, pattern.bits, body)
 
     def leaf(self, row: Row, queue: Queue) -> core.Term:
         self.branches += 1
@@ -181,18 +205,6 @@ class BodyResolver:
         body = self.body(row.body, queue)
         self.scope.unwind(mark)
         return body
-
-
-def marked(rows: list[Row]) -> Binder | None:
-    """A `+x` in the first column. One such row makes the column reusable in all of them."""
-    firsts = (row.patterns[0] for row in rows)
-    return next(
-        (first for first in firsts if isinstance(first, Binder) and first.quantity == Quantity.MANY), None
-    )
-
-
-def shared_if_marked(scrutinee: Binder, rows: list[Row], body: core.Term) -> core.Term:
-    return core.Share(scrutinee.span, scrutinee, body) if marked(rows) else body
 
 
 def not_a_parameter(span: Span, what: str) -> Rejected:

@@ -1,11 +1,13 @@
-"""The core language: no sugar, every variable tied to its binder, every match one level deep."""
+"""The core language: no sugar, every variable tied to its binder, every match a function of one argument."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bendlet.parse.syntax import Quantity
-from bendlet.source import Span
+from bendlet.source import Source, Span
+
+NOWHERE = Span(Source("", "", is_base=True), 0, 0)
 
 
 @dataclass(slots=True, eq=False)
@@ -41,21 +43,21 @@ class Literal(Term):
     type: str
     value: int | tuple[int, ...]
 
-    def unfolded(self) -> Construct | None:
-        """A Nat or a String as its outermost constructor."""
+    def unfolded(self) -> Construct:
+        """Its outermost constructor. A U32 or an F32 holds its bits, lowest first."""
         span, value = self.span, self.value
         if isinstance(value, tuple):
             if not value:
                 return Construct(span, "SNil", [])
             head = Construct(span, "Chr", [Literal(span, "U32", value[0])])
             return Construct(span, "SCon", [head, Literal(span, "String", value[1:])])
-        if self.type != "Nat":
-            return None
-        return (
-            Construct(span, "Succ", [Literal(span, "Nat", value - 1)])
-            if value
-            else Construct(span, "Zero", [])
-        )
+        if self.type == "Nat":
+            fields: list[Term] = [Literal(span, "Nat", value - 1)] if value else []
+            return Construct(span, "Succ" if value else "Zero", fields)
+        word = Construct(span, "WNil", [])
+        for place in reversed(range(32)):
+            word = Construct(span, "WCon", [Construct(span, str(bool(value >> place & 1)), []), word])
+        return Construct(span, self.type, [word])
 
 
 @dataclass(slots=True, eq=False)
@@ -74,8 +76,11 @@ class Apply(Term):
 
 @dataclass(slots=True, eq=False)
 class Lambda(Term):
+    """It is `reusable` if its binder, or a pattern that stands for it here, has a `+`."""
+
     binder: Binder
     body: Term
+    reusable: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -86,31 +91,55 @@ class Let(Term):
 
 
 @dataclass(slots=True, eq=False)
-class Case:
-    """What one arm matches: a constructor and binders for its fields, or one U32 or F32."""
+class Arm:
+    """The body is a function of the constructor's fields. With `bits`, the arm is for one U32 or F32."""
 
     span: Span
     constructor: str
-    fields: list[Binder]
-    bits: int | None = None
-
-
-@dataclass(slots=True, eq=False)
-class Match(Term):
-    """`later` are the binders behind the scrutinee, which are not yet in the checker's context."""
-
-    scrutinee: Binder
-    arms: list[tuple[Case, Term]]
-    default: Term | None
-    later: list[Binder]
-
-
-@dataclass(slots=True, eq=False)
-class Share(Term):
-    """A `+x` pattern: within the body, the binder may be used any number of times."""
-
-    binder: Binder
+    bits: int | None
     body: Term
+
+
+@dataclass(slots=True, eq=False)
+class Matcher(Term):
+    """A function that takes its argument apart. The default is a function of the whole argument."""
+
+    arms: list[Arm]
+    default: Term | None
+    by_test: dict[str | int, Arm] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.by_test = {arm.constructor if arm.bits is None else arm.bits: arm for arm in reversed(self.arms)}
+
+    @property
+    def is_on_numbers(self) -> bool:
+        return bool(self.arms) and self.arms[0].bits is not None
+
+
+@dataclass(slots=True, eq=False)
+class Equation(Term):
+    left: Term
+    right: Term
+    type: Term
+
+
+@dataclass(slots=True, eq=False)
+class Reflexivity(Term):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Rewrite(Term):
+    """The motive is a function of the equation's right side and of the evidence."""
+
+    evidence: Term
+    motive: Term
+    body: Term
+
+
+@dataclass(slots=True, eq=False)
+class Hole(Term):
+    name: str
 
 
 @dataclass(slots=True, eq=False)
@@ -195,7 +224,10 @@ class Datatype:
 
 @dataclass(slots=True, eq=False)
 class Definition:
-    """A def, or a law and the def that fills it. Primitives and unfilled laws have no body."""
+    """A def, or a law and the def that fills it. Primitives and unfilled laws have no body.
+
+    The body is a function that starts by taking the parameters, each through a lambda or a matcher.
+    """
 
     span: Span
     name: str

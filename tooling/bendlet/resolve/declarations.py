@@ -75,6 +75,10 @@ def declare_def(declaration: syntax.Def, resolver: TermResolver) -> core.Definit
         raise unexpected(declaration.after_parameters, f"'->' ({reason})")
     else:
         definition = declare_signature(name, declaration.parameters, declaration.result, resolver)
+    return fill(definition, declaration, resolver)
+
+
+def fill(definition: core.Definition, declaration: syntax.Def, resolver: TermResolver) -> core.Definition:
     # The body gets binders of its own, so that a recursive call cannot confuse them with the signature's.
     definition.parameters = [core.Binder(each.name.span, each.name.text) for each in declaration.parameters]
     for binder in definition.parameters:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from bendlet import limits
-from bendlet.errors import Rejected, Unsupported
+from bendlet.errors import Refused, Rejected, Unsupported
 from bendlet.parse.declarations import DeclarationParser, Import, parse_imports
 from bendlet.resolve.base import Base
 from bendlet.resolve.declarations import declare
@@ -17,10 +17,11 @@ HUB_PATH = re.compile(r"(0x[0-9a-f]+|[^/]*@[^/]*)/")
 
 
 def load_program(path: Path) -> Program:
-    if path.name == "PROOF.bend" and path.with_name("LAWS.bend").exists():
-        raise Unsupported(None, "proofs (a PROOF.bend beside a LAWS.bend)")
     loader = Loader(Path(os.path.realpath(path)).parent)
     loader.load(path, "", None)
+    laws = path.with_name("LAWS.bend")
+    if path.name == "PROOF.bend" and laws.exists() and os.path.realpath(laws) not in loader.program.files:
+        raise Refused("SOME PROOFS FAIL\nError: PROOF.bend must import ./LAWS.bend")
     return loader.program
 
 
@@ -51,6 +52,7 @@ class Loader:
                 self.program.order.append(declare(declaration, module))
             except Unsupported as error:
                 raise Unsupported(error.span or declaration.name.span, error.feature) from None
+        self.program.todos += parser.terms.todos.values()
         self.loading.remove(real)
 
     def follow(self, imported: Import, module: Module, directory: Path) -> None:

@@ -32,7 +32,9 @@ Pattern = Binder | Destructure
 
 
 def read_binder(term: syntax.Term, module: Module) -> Binder:
-    """`x` or `+x`."""
+    """`x` or `+x`. In `(x : T)`, the type only names the operators' namespace, and there are none."""
+    while isinstance(term, syntax.Namespaced):
+        term = term.body
     if not is_binder(term):
         raise unexpected(term.span, "a lambda binder (one name: k => body)")
     if isinstance(term, syntax.Name):
@@ -56,8 +58,6 @@ def read_pattern(term: syntax.Term, module: Module) -> Pattern:
         case syntax.Constructor(span, name, fields):
             full = module.full_constructor(name, span)
             require_constructor(span, full, len(fields), module)
-            if full in ("U32", "F32") and module.program.base:
-                raise Unsupported(span, "patterns on a number's bits")
             return Destructure(span, full, [read_pattern(field, module) for field in fields])
         case syntax.Successor(span, count, rest) if count <= UNARY_LIMIT:
             return successors(span, count, read_pattern(rest, module), module)

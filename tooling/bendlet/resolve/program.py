@@ -11,6 +11,8 @@ from bendlet.resolve.core import Constructor, Datatype, Definition
 from bendlet.source import Span
 
 BASE_PRIVATE = "Base/:"  # no module has this path
+IO_TYPE = BASE_PRIVATE + "_IO"
+CHANNEL_TYPE = BASE_PRIVATE + "_Channel"
 
 
 class Library(Protocol):
@@ -24,6 +26,8 @@ class Library(Protocol):
 
     def load_constructor(self, name: str) -> None: ...
 
+    def equations(self, name: str) -> Definition | None: ...
+
 
 @dataclass
 class Program:
@@ -34,6 +38,7 @@ class Program:
     order: list[Datatype | Definition] = field(default_factory=list)
     base: Library | None = None
     files: set[str] = field(default_factory=set)  # by real path
+    todos: list[Span] = field(default_factory=list)
 
     def find(self, name: str) -> Datatype | Definition | None:
         if self.base and name not in self.globals:

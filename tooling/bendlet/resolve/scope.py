@@ -1,20 +1,34 @@
 """The local variables in sight, and what matches have found out about them."""
 
+from dataclasses import dataclass
+
 from bendlet.resolve import core
 from bendlet.resolve.core import Binder
 from bendlet.source import Span
+
+
+@dataclass(frozen=True)
+class Case:
+    """What an arm has found: a constructor with binders for its fields, or one U32 or F32."""
+
+    constructor: str
+    fields: list[Binder]
+    bits: int | None
 
 
 class Scope:
     def __init__(self) -> None:
         self.by_name: dict[str, list[Binder]] = {}
         self.names: list[str] = []
-        self.matched: dict[Binder, core.Case | None] = {}  # None: a number that no literal fitted
+        self.matched: dict[Binder, Case | None] = {}  # None: a number that no literal fitted
 
     def bind(self, name: str, binder: Binder) -> None:
         if name != "_":
-            self.by_name.setdefault(name, []).append(binder)
-            self.names.append(name)
+            self.reveal(name, binder)
+
+    def reveal(self, name: str, binder: Binder) -> None:
+        self.by_name.setdefault(name, []).append(binder)
+        self.names.append(name)
 
     def mark(self) -> int:
         return len(self.names)

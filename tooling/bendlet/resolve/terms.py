@@ -1,14 +1,15 @@
 """Terms: bind each name, and write operators, array forms and do blocks as the calls they stand for."""
 
-from bendlet.errors import Rejected, Unsupported
+from bendlet.errors import Rejected
 from bendlet.parse import syntax
 from bendlet.parse.scanner import unexpected
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
 from bendlet.resolve.bodies import BodyResolver, Queue
 from bendlet.resolve.patterns import QUANTIFIED_DATATYPE, UNARY_LIMIT, read_binder
-from bendlet.resolve.program import Module
+from bendlet.resolve.program import Module, base_name
 from bendlet.resolve.scope import Scope
+from bendlet.resolve.substitution import Substitution
 from bendlet.source import Span
 
 # `(a + b : T)` calls T.add.
@@ -71,11 +72,8 @@ class TermResolver:
             case syntax.Annotated(span, inner, type_):
                 return core.Annotated(span, self.term(inner), self.term(type_))
             case syntax.Lambda(span, name, body):
-                binder, mark = read_binder(name, self.module), self.scope.mark()
-                self.scope.bind(binder.name, binder)
-                resolved = self.term(body)
-                self.scope.unwind(mark)
-                return core.Lambda(span, binder, resolved)
+                binder = read_binder(name, self.module)
+                return lambda_of(span, binder, self.under(binder, body))
             case syntax.Block(_, body):
                 return self.bodies.body(body, Queue([]), namespace)
             case syntax.Do():
@@ -89,17 +87,61 @@ class TermResolver:
                 return core.Kind(span, self.term(quantity))
             case syntax.QuantityLiteral(span, quantity_):
                 return core.QuantityLiteral(span, quantity_)
+        return self.dependent(term)
+
+    def dependent(self, term: syntax.Term) -> core.Term:
+        """The terms that laws and proofs are made of."""
+        match term:
+            case syntax.Forall(span, parameter, body):
+                assert parameter.type
+                binder = core.Binder(parameter.name.span, parameter.name.text, parameter.quantity)
+                return core.Arrow(span, binder, self.term(parameter.type), self.under(binder, body))
+            case syntax.Exists(span, name, domain, body):
+                binder = core.Binder(name.span, name.text)
+                parts = [self.term(domain), lambda_of(span, binder, self.under(binder, body))]
+                return core.Apply(span, self.named(span, "Exists"), parts)
+            case syntax.Equation(span, left, right, type_, is_denied):
+                equation = core.Equation(span, *self.terms([left, right, type_]))
+                if is_denied:
+                    return core.Arrow(span, core.Binder(span, "_"), equation, self.named(span, "Empty"))
+                return equation
+            case syntax.Reflexivity(span):
+                return core.Reflexivity(span)
+            case syntax.Rewrite(span, name_, evidence, motive, body):
+                side, proof, mark = core.Binder(span, "_"), core.Binder(span, name_), self.scope.mark()
+                self.scope.reveal("_", side)
+                claim = lambda_of(span, side, lambda_of(span, proof, self.under(proof, motive)))
+                self.scope.unwind(mark)
+                return core.Rewrite(span, self.term(evidence), claim, self.term(body))
+            case syntax.Hole(span, name_):
+                return core.Hole(span, name_)
+            case syntax.Matcher(span, rows, default):
+                arms = [
+                    core.Arm(
+                        key.span, self.module.full_constructor(key.text, key.span), None, self.term(body)
+                    )
+                    for key, body in rows
+                ]
+                return core.Matcher(span, arms, self.term(default) if default else None)
         assert isinstance(term, syntax.QuantSort)
         return core.QuantSort(term.span)
+
+    def under(self, binder: core.Binder, body: syntax.Term) -> core.Term:
+        mark = self.scope.mark()
+        self.scope.bind(binder.name, binder)
+        resolved = self.term(body)
+        self.scope.unwind(mark)
+        return resolved
 
     def named(self, span: Span, name: str) -> core.Global:
         return core.Global(span, self.module.full_name(name, span))
 
     def call(self, call: syntax.Call, namespace: str | None) -> core.Term:
         function = self.term(call.function)
-        if isinstance(function, core.Lambda) and call.arguments:
-            raise Unsupported(call.span, "a lambda applied in place, (x => e)(a)")
         name = function.name if isinstance(function, core.Global) else ""
+        if name == "List.map" and len(call.arguments) > 4 and self.program.in_base(name):
+            name = base_name("_map_at_quantities")  # upstream has had both signatures
+            function = core.Global(function.span, name)
         if call.bang:
             if not isinstance(function, core.Global):
                 raise unexpected(call.function.span, "a named def before ! (only f!(..) offloads)")
@@ -111,7 +153,7 @@ class TermResolver:
                 expected = f"a term ({core.display(name)} takes {allowed} ~)" if allowed else "a term"
                 raise unexpected(call.tildes[allowed], expected)
         arguments = self.terms(call.arguments, namespace if name in TRANSPARENT.values() else None)
-        return core.apply(call.span, function, arguments)
+        return Substitution().applied(call.span, function, arguments)
 
     def operator(self, operator: syntax.Operator, namespace: str | None) -> core.Term:
         span, symbol = operator.span, operator.symbol.text
@@ -192,9 +234,13 @@ class TermResolver:
             if step.is_let:
                 rest = core.Let(span, [binder], [core.Annotated(span, value, type_)], rest)
             else:
-                arguments = [*header[:-1], type_, *header[-1:], value, core.Lambda(span, binder, rest)]
+                arguments = [*header[:-1], type_, *header[-1:], value, lambda_of(span, binder, rest)]
                 rest = core.Apply(span, self.named(span, f"{monad.name}.bind"), arguments)
         return rest
+
+
+def lambda_of(span: Span, binder: core.Binder, body: core.Term) -> core.Term:
+    return core.Lambda(span, binder, body, binder.quantity == Quantity.MANY)
 
 
 def quantities(span: Span, quantity: Quantity, count: int) -> list[core.Term]:

@@ -1,5 +1,6 @@
 /* The heap. Small cells come from per-thread free lists, one for each size. A thread that frees more than it
  * allocates hands whole batches to a common pool, so cells freed on one thread can be used again on another.
+ * It keeps some batches first: a used batch's cells are scattered, and two threads would fight over their cache lines.
  * Under the address sanitizer every cell comes from malloc instead, so that leaks and stale uses show. */
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -15,12 +16,15 @@
 
 #define CELL_SIZES (LARGEST_CELL / 8 + 1)
 #define BATCH_CELLS 4096
+#define SPARE_BATCHES 30
 
 typedef struct __attribute__((may_alias)) FreeCell { struct FreeCell *next; } FreeCell;
-typedef struct { FreeCell *first; size_t count; FreeCell *spare_batch; } FreeList;
+typedef struct { FreeCell *first; size_t count; } FreeList;
+typedef struct { FreeCell *batches[SPARE_BATCHES]; size_t count; } Spares;
 typedef struct { FreeCell **batches; size_t count, capacity; } Pool;
 
 static _Thread_local FreeList free_lists[CELL_SIZES];
+static _Thread_local Spares spares[CELL_SIZES];
 static Pool pools[CELL_SIZES];
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic size_t heap_used;
@@ -46,8 +50,7 @@ OUT_OF_LINE void free_block(void *block, size_t bytes) {
 OUT_OF_LINE void refill(size_t slot) {
     FreeList *list = &free_lists[slot];
     list->count = BATCH_CELLS;
-    list->first = list->spare_batch;
-    list->spare_batch = NULL;
+    if (spares[slot].count) list->first = spares[slot].batches[--spares[slot].count];
     if (list->first) return;
     pthread_mutex_lock(&pool_lock);
     if (pools[slot].count) list->first = pools[slot].batches[--pools[slot].count];
@@ -64,16 +67,18 @@ OUT_OF_LINE void refill(size_t slot) {
 OUT_OF_LINE void retire_batch(size_t slot) {
     FreeList *list = &free_lists[slot];
     Pool *pool = &pools[slot];
-    if (list->spare_batch) {
+    if (spares[slot].count < SPARE_BATCHES) {
+        spares[slot].batches[spares[slot].count++] = list->first;
+    } else {
         pthread_mutex_lock(&pool_lock);
         if (pool->count == pool->capacity) {
             pool->capacity = 2 * pool->capacity + 64;
             pool->batches = resized(pool->batches, pool->capacity * sizeof *pool->batches);
         }
-        pool->batches[pool->count++] = list->spare_batch;
+        pool->batches[pool->count++] = list->first;
         pthread_mutex_unlock(&pool_lock);
     }
-    *list = (FreeList){.spare_batch = list->first};
+    *list = (FreeList){0};
 }
 
 INLINE void *allocate(size_t bytes) {

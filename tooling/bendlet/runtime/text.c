@@ -18,17 +18,24 @@ OUT_OF_LINE u32 text_add(u32 code) {
 
 static inline u32 text_remove_last(void) { return text.codes[--text.length]; }
 
-/* Bytes that are not UTF-8 become U+FFFD. */
-OUT_OF_LINE u32 text_add_utf8(const char *string) {
-    static const u32 smallest[] = {0, 0x80, 0x800, 0x10000};
-    for (const unsigned char *byte = (const unsigned char *)string; *byte;) {
+/* Bytes that are not UTF-8 become U+FFFD, one for each longest start of a character, as in WHATWG's decoder. */
+OUT_OF_LINE u32 text_decode(const char *bytes, size_t length) {
+    for (const unsigned char *byte = (const unsigned char *)bytes, *end = byte + length; byte < end;) {
         u32 lead = *byte++;
-        int extra = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0, missing = extra;
-        u32 code = extra ? lead & (0x3F >> extra) : lead;
-        for (; missing && (*byte & 0xC0) == 0x80; missing--) code = code << 6 | (*byte++ & 0x3F);
-        int malformed = missing || lead > 0xF4 || (lead & 0xC0) == 0x80 || code < smallest[extra];
-        text_add(malformed || !is_scalar_value(code) ? REPLACEMENT_CHARACTER : code);
+        int missing = lead > 0xF4 ? 0 : lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC2;
+        u32 code = missing ? lead & (0x3F >> missing) : lead < 0x80 ? lead : REPLACEMENT_CHARACTER;
+        u32 least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80, most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+        for (; missing && byte < end && *byte >= least && *byte <= most; missing--, least = 0x80, most = 0xBF)
+            code = code << 6 | (*byte++ & 0x3F);
+        text_add(missing ? REPLACEMENT_CHARACTER : code);
     }
+    return 0;
+}
+
+OUT_OF_LINE u32 text_add_utf8(const char *string) { return text_decode(string, strlen(string)); }
+
+OUT_OF_LINE u32 text_add_bytes(const char *bytes, size_t length) {
+    for (size_t index = 0; index < length; index++) text_add((unsigned char)bytes[index]);
     return 0;
 }
 
@@ -37,7 +44,7 @@ OUT_OF_LINE size_t text_encode(void) {
     static const u32 lead[] = {0, 0xC0, 0xE0, 0xF0};
     char *byte = text.bytes = resized(text.bytes, 4 * text.length + 1);
     for (size_t index = 0; index < text.length; index++) {
-        u32 code = text.codes[index];
+        u32 code = is_scalar_value(text.codes[index]) ? text.codes[index] : REPLACEMENT_CHARACTER;
         int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
         *byte++ = (char)(lead[extra] | code >> 6 * extra);
         while (extra--) *byte++ = (char)(0x80 | (code >> 6 * extra & 0x3F));
@@ -48,8 +55,6 @@ OUT_OF_LINE size_t text_encode(void) {
 }
 
 OUT_OF_LINE u32 text_write(u32 descriptor) {
-    for (size_t index = 0; index < text.length; index++)
-        if (!is_scalar_value(text.codes[index])) fail("%u is not a Unicode scalar value", text.codes[index]);
     size_t length = text_encode();
     for (size_t done = 0; done < length;) {
         ssize_t written = write((int)descriptor, text.bytes + done, length - done);
@@ -92,9 +97,9 @@ OUT_OF_LINE u32 text_parse_f32(void) {
 
 OUT_OF_LINE u32 text_look_up_variable(void) {
     size_t length = text_encode();
-    const char *value = strlen(text.bytes) == length ? getenv(text.bytes) : NULL;
+    const char *value = strlen(text.bytes) == length && !strchr(text.bytes, '=') ? getenv(text.bytes) : NULL;
     if (value) text_add_utf8(value);
-    return value != NULL;
+    return value ? 0 : ENOENT;
 }
 
 OUT_OF_LINE void text_add_number(u64 number, const char *suffix) {
@@ -121,12 +126,6 @@ OUT_OF_LINE u64 milliseconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (u64)now.tv_sec * 1000 + (u64)now.tv_nsec / 1000000;
-}
-
-OUT_OF_LINE u32 sleep_milliseconds(u32 milliseconds) {
-    struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
-    while (nanosleep(&left, &left) && errno == EINTR) continue;
-    return 0;
 }
 
 OUT_OF_LINE u32 random_word(void) {

@@ -47,6 +47,24 @@ def test_quoting_a_file_is_enough_to_run_it_untimed_and_a_module_is_checked(book
     assert not (book.root / "bendbook.lock").exists()
 
 
+def test_only_a_proof_with_no_way_round_the_checker_is_called_proved(book):
+    proof = "import Base\n\nlaw sum:\n  {Nat.add(1n, 1n) == 2n : Nat}\n\ndef sum():\n  {==}  # really?\n"
+    book.write("code/proof.bend", proof)
+    book.write("code/runs.bend", proof + "\ndef main() -> Nat:\n  2n\n#|2n\n")
+    book.write("code/unsafe.bend", proof.replace("2n", "3n").replace("sum():\n  {==}", "sum?():\n  sum()"))
+    book.write("code/leans.bend", "import ./unsafe.bend as U\n" + proof)
+    book.chapter(
+        "\n\n".join(f'{{{{ quote("{name}.bend") }}}}' for name in ("proof", "runs", "unsafe", "leans"))
+    )
+    book.build().ok()
+    badges = [badge.text for badge in book.page().all(".bb-badge")]
+    assert badges[0].startswith("proved by bendlet") and badges[1].startswith("proved, and verified on cpu")
+    assert badges[2].startswith("checked by") and badges[3].startswith("checked by")
+    book.write("code/proof.bend", proof.replace("{==}", "?TODO"))
+    failed = book.build()
+    assert failed.code == 1 and "1 TODO found" in failed.log
+
+
 @pytest.mark.parametrize("expected_by", ["expect", "trailer", "lock"])
 def test_a_changed_constant_fails_with_expected_and_found(book, expected_by):
     book.write("code/pow2.bend", POW2 + "#|1024\n" * (expected_by == "trailer"))

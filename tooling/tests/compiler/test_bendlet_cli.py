@@ -97,10 +97,15 @@ def test_a_file_without_base_runs_and_is_not_built(tmp_path):
         (ONE, "-o .", 1, "bend: -o . is a file the program reads, or a directory"),
         (ONE, "-o no/such.c", 1, "bend: -o no/such.c is in a directory that does not exist"),
         (ONE, "-o x.js", 3, "bendlet: unsupported: the JavaScript target"),
-        (ONE, "--verdict", 3, "bendlet: unsupported: proofs (--verdict)"),
+        (ONE, "--verdict", 3, "bendlet: unsupported: the second kernel (--verdict)"),
         ("", "-o x", 1, "Error: no main to run"),
         ("def main(x: U32) -> U32: x", "-o x", 1, "Error: main's type @x:U32 -> U32 cannot be printed"),
-        ("def main(x: U32) -> U32: x", "", 3, "bendlet: unsupported: printing a main of type @x:U32 -> U32"),
+        (
+            "def main() -> Word(1n): WCon{True{}, WNil{}}",
+            "-o x",
+            3,
+            "bendlet: unsupported: compiling a value",
+        ),
         ("def main() -> Maybe<(U32 -> U32)>: None{}", "-o x", 1, "Error: main's type Maybe<"),
         (
             "def f(-T: Data, x: T) -> Array<T>: [x : T^0n]\ndef main() -> Array<U32>: f(U32, 1)",
@@ -169,10 +174,3 @@ def test_mistyped_c_is_never_built(tmp_path, monkeypatch):
     outcome = bendlet(write(tmp_path, "def main() -> U32: U32.inc(1)"), "-o", tmp_path / "main")
     assert outcome.status == 4
     assert "int-conversion" in outcome.stderr
-
-
-def test_a_proof_file_beside_its_laws_is_unsupported(tmp_path):
-    proof = write(tmp_path, ONE, "PROOF.bend")
-    assert bendlet(proof, "--check-only") == CHECKED
-    write(tmp_path, "", "LAWS.bend")
-    assert bendlet(proof, "--check-only").status == 3

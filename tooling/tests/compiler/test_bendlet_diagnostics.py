@@ -258,31 +258,14 @@ INFERENCE_AND_TEMPLATES = {
 }
 
 UNSUPPORTED = {
-    "equation": ("law same: {1n §== 1n : Nat}", "proofs"),
-    "inequation": ("law differ: {1n §!= 2n : Nat}", "proofs"),
-    "side-condition": ("law f: for n: Nat §where Unit Nat", "proofs"),
-    "reflexivity": ("def f() -> U32: §{==}", "proofs"),
-    "rewrite": ("def f(e: U32) -> U32: /   §%e : U32 /   1", "proofs"),
-    "hole": ("def f() -> U32: §?TODO", "proofs"),
-    "witness": ("law some: §exs n: Nat Nat", "proofs"),
-    "equal": ("def f() -> U32: §Equal.sym(U32)", "proofs (Equal.sym)"),
-    "dependent-function": ("law f: §@n: Nat -> Nat", "dependent function types"),
-    "dependent-pair": ("law f: §&n: Nat -> Nat", "dependent pair types"),
-    "computed-type": (
-        "def T(b: Bool) -> Type: §match b: /   case True{}: U32 /   case _: Nat",
-        "dependent types",
+    "numbers-and-bits": (
+        "def f(n: U32) -> U32: §match n: /   case 0: 0 /   case U32{bits}: 1",
+        "a match on both",
     ),
-    "indexed-datatype": ("type Row<§n: Nat> is Data:", "dependent types"),
-    "type-in-a-field": ("type Any is Type: Any{-§A: Type, value: A}", "dependent types"),
-    "word": ("def f(w: §Word(8n)) -> U32: 0", "dependent types (Word)"),
-    "bits": ("def f(n: U32) -> U32: match n: case §U32{bits}: 0", "patterns on a number's bits"),
     "io-as-a-function": ("def f() -> IO(U32): §R => k => k(1)", "IO.OP"),
-    "matching-lambda": ("def f() -> Bool -> U32: §\\{True: 1; False: 0}", "the matching lambda"),
-    "redex": ("def f() -> U32: §(x => x)(1)", "a lambda applied in place"),
     "hub": ("import §json@1.0.0.0/json.bend as J", "hub imports"),
     "foreign": ('def f() -> IO(U32): §import "./f.c"', "foreign defs"),
-    "files": ('def f() -> U32: x = §File.open("a", "r"); 0', "file effects (File.open)"),
-    "channels": ("def f() -> IO(Unit): §IO.spawn(Unit, f)", "concurrent effects (IO.spawn)"),
+    "sockets": ('def f() -> U32: x = §TCP.connect("a", 1); 0', "network effects (TCP.connect)"),
     "image-pattern": ("def f(n: U32) -> U32: match n: case §Pix{c}: c", "window and audio effects (Pix)"),
     "shared-arrays": ("def f() -> U32: §Array.fork", "shared arrays (Array.fork)"),
 }

@@ -1,4 +1,24 @@
-# Maybe and Result.
+# Pairs, Maybe and Result.
+
+def Pair(-A: Type, -B: Type) -> Type:
+  Sigma<&1, &1, A, _ => B>
+
+def Or(-A: Type, -B: Type) -> Type:
+  Either<&1, &1, A, B>
+
+def Pair.fst(-A: Type, -B: Type, pair: A & B) -> A:
+  (first, _) = pair
+  first
+
+def Pair.snd(-A: Type, -B: Type, pair: A & B) -> B:
+  (_, second) = pair
+  second
+
+def Empty.absurd(-A: Type, impossible: Empty) -> A:
+  match impossible:
+
+def Exists(-A: Type, -B: @-x: A -> Type) -> Type:
+  Sigma<&1, &1, A, B>
 
 def Maybe.pure(a, -A: Kind(a), value: A) -> Maybe<a, A>:
   Some{value}
@@ -23,13 +43,13 @@ def Maybe.default(a, -A: Kind(a), maybe: Maybe<a, A>, fallback: A) -> A:
     case Some{value}: value
     case _: fallback
 
-def Maybe.is_none(a, -A: Kind(a), maybe: Maybe<a, A>) -> Bool:
-  match maybe:
-    case None{}: True{}
-    case _: False{}
-
 def Maybe.is_some(a, -A: Kind(a), maybe: Maybe<a, A>) -> Bool:
-  Bool.not(Maybe.is_none(a, A, maybe))
+  match maybe:
+    case None{}: False{}
+    case _: True{}
+
+def Maybe.is_none(a, -A: Kind(a), maybe: Maybe<a, A>) -> Bool:
+  Bool.not(Maybe.is_some(a, A, maybe))
 
 def Maybe.show(~a: Quant, ~A: Kind(a), ~show: A -> String, maybe: Maybe<a, A>) -> String:
   match maybe:
@@ -59,10 +79,10 @@ def Result.default(a, b, -E: Kind(a), -A: Kind(b), result: Result<a, b, E, A>, f
     case Done{value}: value
     case _: fallback
 
-def Result.is_fail(a, b, -E: Kind(a), -A: Kind(b), result: Result<a, b, E, A>) -> Bool:
-  match result:
-    case Fail{_}: True{}
-    case _: False{}
-
 def Result.is_done(a, b, -E: Kind(a), -A: Kind(b), result: Result<a, b, E, A>) -> Bool:
-  Bool.not(Result.is_fail(a, b, E, A, result))
+  match result:
+    case Fail{_}: False{}
+    case _: True{}
+
+def Result.is_fail(a, b, -E: Kind(a), -A: Kind(b), result: Result<a, b, E, A>) -> Bool:
+  Bool.not(Result.is_done(a, b, E, A, result))

@@ -6,10 +6,13 @@ OPENCL := .venv/opencl
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: book serve test lint bench offline opencl pins clean
+.PHONY: book estimate serve test lint bench offline opencl pins clean
 
-book: .venv/.book opencl
+book: estimate .venv/.book opencl
 	$(BIN)/mkdocs build --strict
+
+estimate:
+	@echo "On two cores, a first build takes about three minutes with its set-up. Later ones run only what changed."
 
 serve: .venv/.book opencl
 	$(BIN)/mkdocs serve --dev-addr 127.0.0.1:8000

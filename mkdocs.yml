@@ -8,6 +8,7 @@ theme:
   features:
     - content.code.copy
     - navigation.footer
+    - toc.integrate  # leaves a column wide enough for code and tables
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -36,6 +37,7 @@ nav:
   - density.md
   - calls.md
   - loops.md
+  - proof.md
   - checks.md
 
 validation:

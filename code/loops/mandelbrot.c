@@ -1,14 +1,14 @@
-/* The picture of mandelbrot/main.bend, as one would write it for one core. */
+/* The picture of the example `mandelbrot-short`, as one would write it for one core. */
 #include <stdint.h>
 #include <stdio.h>
 
-enum { PIXELS = 64 << 18, ROUNDS = 51 };
+enum { PIXELS = 64 << 15, ROUNDS = 51 };
 
 static uint8_t times[PIXELS];
 
 static int escape_time(uint32_t pixel) {
     int32_t cx = (int32_t)(pixel % 4096 * 768 / 4096) - 512;
-    int32_t cy = (int32_t)(pixel / 4096 * 768 / 4096) - 384;
+    int32_t cy = (int32_t)(pixel / 4096 * 768 / 512) - 384;
     int time = 0;
     for (int32_t x = 0, y = 0, xx = 0, yy = 0; time < ROUNDS && xx + yy <= 1024; time++) {
         y = (2 * x * y >> 8) + cy;

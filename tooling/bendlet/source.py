@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from bendlet.records import node
+
 EXCERPT_WIDTH = 200
 
 
@@ -12,7 +14,7 @@ class Source:
     is_base: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Span:
     source: Source
     start: int

@@ -5,7 +5,7 @@ import shutil
 import fake_cuda
 import pytest
 from hypothesis import settings
-from skipping import go_without
+from skipping import AXE, go_without
 
 from bendbook.toolchains.base import Unavailable
 from bendbook.toolchains.bend.compilers import installed_bends, version_of
@@ -30,6 +30,8 @@ PRESENT = {
     "gpu": lambda: find_device("cuda", "gpu") or find_device("opencl", "gpu"),
     "no-gpu": lambda: not find_device("opencl", "gpu") and not find_device("cuda", "gpu"),
     "bend": lambda: any(version_of(path).startswith("bend 2.") for path in installed_bends()),
+    "axe": AXE.exists,
+    "site": (AXE.parents[4] / "site/bendbook.json").exists,
     "two-cores": lambda: this_machine().cores >= 2,
 }
 

@@ -1,8 +1,12 @@
 """What a test does on a machine that lacks something."""
 
 import os
+from pathlib import Path
 
 import pytest
+
+# .ci/run installs it: npm install --prefix .cache/tools axe-core
+AXE = Path(__file__).parents[2] / ".cache/tools/node_modules/axe-core/axe.min.js"
 
 
 def go_without(need, what):

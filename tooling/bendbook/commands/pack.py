@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from msgspec import Struct
 
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
+from bendbook.render.wheel import own_wheel, wheel_name
 
 RUNNER = Path(__file__).with_name("pack_runner.py")
 OLDEST_GLIBC, NEWEST_GLIBC = 17, 28  # of the wheels to take, as minor versions
@@ -96,18 +96,6 @@ def _download(packages: list[str], target: Target, wheels: Path, scratch: Path) 
 
 
 def _own_wheel(folder: Path) -> Path:
-    """This very bendbook, which may be a checkout that no registry has."""
-    own = importlib.metadata.distribution("bendbook")
-    path, info = folder / f"bendbook-{own.version}-py3-none-any.whl", f"bendbook-{own.version}.dist-info"
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as wheel:
-        for package in ("bendbook", "bendlet"):
-            spec = importlib.util.find_spec(package)
-            assert spec and spec.origin
-            home = Path(spec.origin).parent
-            for file in home.rglob("*"):
-                if file.is_file() and "__pycache__" not in file.parts:
-                    wheel.write(file, file.relative_to(home.parent))
-        for name in ("METADATA", "WHEEL", "entry_points.txt"):
-            wheel.writestr(f"{info}/{name}", own.read_text(name) or "")
-        wheel.writestr(f"{info}/RECORD", "".join(f"{name},,\n" for name in wheel.namelist()))
+    path = folder / wheel_name()
+    path.write_bytes(own_wheel())
     return path

@@ -20,17 +20,18 @@ def verify(folder: Path, say: Callable[[str], None]) -> list[Problem]:
         raise BookError(
             f"holds no {MANIFEST}; give the folder that a download unpacks to", Place(str(folder))
         )
-    return [problem for manifest in manifests for problem in _verify_one(manifest.parent, say)]
+    points = {each.parent: f"[{each.parent.name}]" * (each.parent != folder) for each in manifests}
+    return [problem for home, point in points.items() for problem in _verify_one(home, point, say)]
 
 
-def _verify_one(folder: Path, say: Callable[[str], None]) -> list[Problem]:
+def _verify_one(folder: Path, point: str, say: Callable[[str], None]) -> list[Problem]:
     extra = folder / OPTIONS
     values = parse_toml(read_text(extra, str(extra)), str(extra)) if extra.exists() else {}
     options = parse_options({key: values.get(key) for key in ("languages", "toolchains")} | {"code_dir": "."})
     verdict = check_download(Settings(folder.absolute(), options))
     verified = False
     for result in verdict.results:
-        subject = f"{result.case} on {result.lane}"
+        subject = f"{result.case}{point} on {result.lane}"
         if result.passed:
             expected = Mark.UNACCEPTED not in result.marks
             found = f"{result.value or 'as the book says'}, with {result.measurement.toolchain}"

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -13,6 +15,7 @@ from bendbook.hosts.project import GENERATED
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
 from bendbook.pipeline import check
+from bendbook.render.listings import Hosting
 from bendbook.render.mdbook import MdBook
 from bendbook.store.files import save
 
@@ -39,7 +42,14 @@ def preprocess(request: bytes) -> tuple[list[Problem], str, str]:
     chapters = dict(zip(in_order(paths), verdict.book.chapters, strict=True))
     for path, item in zip(paths, items, strict=True):
         item["content"] = renderer.chapter(chapters[path], "../" * os.path.normpath(item["path"]).count("/"))
-    files = renderer.site.files()
+    pages = {
+        chapters[path].name: quote(
+            re.sub(r"(?i)(?<![^/])README(?=\.md$)", "index", item["path"]).removesuffix(".md")
+        )
+        + ".html"
+        for path, item in zip(paths, items, strict=True)
+    }
+    files = renderer.site.files(Hosting(pages))
     if renderer.site.problems:
         return renderer.site.problems, "", ""
     _hand_over(files, source, settings)

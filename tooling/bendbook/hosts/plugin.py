@@ -16,9 +16,11 @@ from bendbook.hosts.last_site import LastSite
 from bendbook.hosts.mkdocs_project import config_file_of, files_of, settings_of
 from bendbook.hosts.preview import Preview
 from bendbook.hosts.project import is_generated
+from bendbook.hosts.search import extend_index
 from bendbook.model.problems import BookError, Place, Problem, count, in_order
 from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
 from bendbook.pipeline import chapter_of, check
+from bendbook.render.listings import Hosting
 from bendbook.render.page import TOKEN, Page
 from bendbook.render.report import annotate
 from bendbook.render.site import STYLESHEET, Site, boxes, static_files
@@ -43,7 +45,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         self._pages: dict[str, Page] = {}
         self._converting: dict[str, Page] = {}  # as they went to Markdown, which another plugin may change
         self._last_site: LastSite | None = None
-        self._files: dict[str, bytes] = {}
+        self._site: Site | None = None
         self._published: dict[str, object] = {}
         self._logged: tuple[Problem, ...] = ()
         self._content: str | None = None
@@ -70,7 +72,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         self._depth += 1
         if self._depth > 1:  # static-i18n builds each further language inside the first one's build
             return
-        self._settings, self._pages, self._files, self._banner = None, {}, static_files(), ""
+        self._settings, self._pages, self._site, self._banner = None, {}, None, ""
         root = config_file_of(config).parent
         last_site = self._last_site_of(config)
         # Even with bad options: a server asks what to watch only once.
@@ -89,7 +91,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             verdict = self._preview.verdict(settings, chapters, [Path(config.docs_dir)])
         else:
             verdict = check(settings, chapters)
-        self._files = self._render(verdict, list(chapters.values()))
+        self._site = self._render(verdict, list(chapters.values()))
         log.info(verdict.summary())
         if last_site:
             self._last_site = last_site
@@ -104,12 +106,21 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         last_site.recover()
         return last_site
 
-    def _render(self, verdict: Verdict, files: list[File]) -> dict[str, bytes]:
+    def _render(self, verdict: Verdict, files: list[File]) -> Site:
         site = Site(verdict)
         for chapter, file in zip(verdict.book.chapters, files, strict=True):
             self._pages[file.src_uri] = site.page(chapter)
-        generated = site.files()
         self._report(site.problems, verdict.book.settings.root)
+        return site
+
+    def _generated(self, files: Files, config: MkDocsConfig) -> dict[str, bytes]:
+        """Made once other plugins have settled each page's address."""
+        if self._site is None or self._settings is None:
+            return static_files()
+        placed = (file for file in files.documentation_pages() if file.src_uri in self._pages)
+        pages = {self._pages[file.src_uri].chapter.name: file.url for file in placed}
+        generated = self._site.files(Hosting(pages, config.site_url or "", _fixed_scheme(config)))
+        self._report(self._site.problems, self._settings.root)
         return generated
 
     def _report(self, found: list[Problem], root: Path) -> None:
@@ -130,7 +141,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         for file in [file for file in files if is_generated(file.src_uri, Path(config.docs_dir))]:
             files.remove(file)
-        for uri, content in self._files.items():
+        for uri, content in self._generated(files, config).items():
             if files.get_file_from_path(uri) is None:
                 files.append(File.generated(config, uri, content=content, inclusion=InclusionLevel.INCLUDED))
         if self._dirty:
@@ -198,8 +209,12 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
 
     on_page_context = CombinedEvent(_hide_spans, _restore_spans)
 
+    @event_priority(-50)  # after the search plugin, and before those that copy its index
+    def _index_listings(self, *, config: MkDocsConfig) -> None:
+        extend_index(Path(config.site_dir), self._site.searchable if self._site else [])
+
     @event_priority(-101)
-    def on_post_build(self, **_: Any) -> None:
+    def _finish(self, **_: Any) -> None:
         self._depth = max(0, self._depth - 1)
         if self._depth:
             return
@@ -208,6 +223,8 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         if self._last_site:
             self._last_site.drop()
             self._last_site = None
+
+    on_post_build = CombinedEvent(_index_listings, _finish)
 
     def on_build_error(self, *, error: Exception) -> None:
         self._depth = 0
@@ -233,6 +250,13 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         if self._preview:
             self._preview.close()
             self._preview = None
+
+
+def _fixed_scheme(config: MkDocsConfig) -> str:
+    palette = config.theme.get("palette") or {}
+    if isinstance(palette, list):
+        return ""
+    return "dark" if palette.get("scheme") == "slate" or config.theme.get("color_mode") == "dark" else "light"
 
 
 def _root_of(page: MkDocsPage) -> str:

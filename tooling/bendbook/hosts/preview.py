@@ -59,14 +59,18 @@ class Preview:
 
     def _poll(self, ready: Callable[[], bool]) -> None:
         while not self._closed.wait(POLL_SECONDS):
-            if not ready():
-                continue
-            snapshot = self._snapshot()
-            if snapshot != self._seen or (self._landed.is_set() and time.monotonic() > self._rest_until):
-                self._seen = snapshot
-                self._landed.clear()
+            if ready() and self.take_news():
                 with suppress(OSError):
                     (self.stamp_dir / "stamp").write_text(str(time.time_ns()))
+
+    def take_news(self) -> bool:
+        """Whether a file has changed, or a result has landed, since this or a verdict was last asked for."""
+        snapshot = self._snapshot()
+        if snapshot == self._seen and not (self._landed.is_set() and time.monotonic() > self._rest_until):
+            return False
+        self._seen = snapshot
+        self._landed.clear()
+        return True
 
     def _snapshot(self) -> Snapshot:
         roots, ignored = self._watched

@@ -1,11 +1,13 @@
 """Reading what a compiler says: its own words apart from the source that it echoes, and its lines."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from bendbook.model.problems import Place
 
 _GUTTER = re.compile(r"\s*(?:>?\s*\d+\s*>?\s*[|│:]|[|│>]|\d+\s)")
+# Bend names no def in an error of its parser.
+_SYNTAX_ERROR = re.compile(r"^Location:$|^\w*(?:Syntax|Indentation)Error\b|\berror: expected\b", re.M)
 
 
 def says(diagnostic: str, words: str, files: Mapping[str, bytes]) -> bool:
@@ -16,6 +18,16 @@ def says(diagnostic: str, words: str, files: Mapping[str, bytes]) -> bool:
         own = own.replace(name, " " * len(name)) if "." in name else own
     starts = (match.start() for match in re.finditer(f"(?={re.escape(words)})", diagnostic))
     return any(own[start : start + len(words)].strip() for start in starts)
+
+
+def is_syntax_error(diagnostic: str) -> bool:
+    return bool(_SYNTAX_ERROR.search(diagnostic))
+
+
+def first_line_named(diagnostic: str, files: Iterable[str]) -> tuple[str, int] | None:
+    names = "|".join(map(re.escape, files))
+    found = re.search(rf'(?<![\w./-])(?:\./)?({names})(?::|", line )([0-9]{{1,9}})', diagnostic)
+    return (found[1], int(found[2])) if found else None
 
 
 def _is_echo(line: str, source_lines: set[str]) -> bool:

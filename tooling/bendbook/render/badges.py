@@ -1,5 +1,6 @@
 """Saying exactly what was verified of an example, and where its figures come from."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -12,6 +13,7 @@ from bendbook.model.results import Mark, Result, Status
 from bendbook.model.units import show_share
 
 State = Literal["verified", "unverified", "pending", "failed"]
+REPLACED_CHARS = 60
 
 
 class Badge(Struct, frozen=True):
@@ -52,7 +54,29 @@ def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:
     text += f"verified on {listed(result.lane for result in passed)} with {tools}"
     if absent := listed(result.lane for result in results if not result.passed):
         text += f"; not run on {absent}"
-    return "verified", text + ("; run with some text replaced" if example.altered else "")
+    return "verified", text + (f"; run with {_replacements(example)}" if example.altered else "")
+
+
+def _replacements(example: Example) -> str:
+    pairs = [
+        pair
+        for key, new in example.table.replace.items()
+        for pair in ([(key, new)] if isinstance(new, str) else new.items())
+    ]
+    shown = ([textwrap.shorten(text, REPLACED_CHARS, placeholder="…") for text in pair] for pair in pairs)
+    return listed(f"“{new}” for “{old}”" for old, new in shown)
+
+
+def merged(found: Sequence[Badge]) -> Badge:
+    """One badge for a file that many examples use. Its listing has them all."""
+    for state in ("failed", "pending"):
+        if first := next((badge for badge in found if badge.state == state), None):
+            return first
+    verified = [badge for badge in found if badge.state == "verified"]
+    if not verified:
+        return Badge("unverified", f"not verified here in any of its {len(found)} examples")
+    share = "all" if len(verified) == len(found) else f"{len(verified)} of"
+    return Badge("verified", f"verified in {share} its {len(found)} examples", None, verified[0].download)
 
 
 def provenance(results: Sequence[Result], verb: str = "Measured") -> str:

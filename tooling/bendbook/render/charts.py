@@ -38,8 +38,9 @@ class _Chart:
             lay_lines(view, [self.dot_of_sweep(reading) for reading in self.shown])
         else:
             view.x_title = "threads"
-            dots = [self.dot_of_threads(reading) for reading in self.shown]
-            lay_lines(view, dots, order=sorted({dot.place for dot in dots if dot.place}, key=int))
+            lay_lines(view, [self.dot_of_threads(reading) for reading in self.shown])
+        if any(reading.figure and reading.figure.low < reading.figure.high for reading in self.shown):
+            view.provenance = f"Whiskers span the runs. {provenance}"
         return view
 
     def kind(self) -> Literal["bars", "lines"]:
@@ -107,12 +108,14 @@ class _Chart:
         result = reading.results[0]
         assert reading.figure
         place = ", ".join(map(str, result.point.values()))
-        return Plotted(self.label(result, point=False), reading.figure, place=place)
+        return Plotted(
+            self.label(result, point=False), reading.figure, figure_cell(reading).text, place=place
+        )
 
     def dot_of_threads(self, reading: Reading) -> Plotted:
         result = reading.results[0]
         assert reading.figure
         if threads := self.threads(result):
             label = self.label(result, lane=False) + ", simd" * result.lane.in_lockstep
-            return Plotted(label, reading.figure, place=str(threads))
-        return Plotted(self.label(result), reading.figure)
+            return Plotted(label, reading.figure, figure_cell(reading).text, place=str(threads))
+        return Plotted(self.label(result), reading.figure, figure_cell(reading).text)

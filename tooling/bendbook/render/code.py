@@ -31,6 +31,7 @@ class Caption(Struct, frozen=True):
     listing: str  # relative to the site's root
     fragment: str
     badges: tuple[Badge, ...]
+    anchor: str = ""  # its id in the chapter's page
 
 
 class CodeView(Struct, frozen=True):
@@ -119,8 +120,9 @@ class Code:
         fragment = "#" + ",".join("-".join(f"L{number}" for number in pair) for pair in ends)
         if excerpt.whole:
             lines = fragment = ""
+        found = self._badges(use, excerpt.source)
         return Caption(
-            excerpt.source, lines, listing_uri(excerpt.source), fragment, self._badges(use, excerpt.source)
+            excerpt.source, lines, listing_uri(excerpt.source), fragment, found, f"quote-{use.place.line}"
         )
 
     def _badges(self, use: Use, source: str) -> tuple[Badge, ...]:
@@ -136,7 +138,9 @@ class Code:
         names = [use.directive.source] if use.directive.source in own else own or self._used_by[source]
         names = [name for name in names if name not in examples or not examples[name].altered] or names
         found = tuple(self.badge(name, named=len(names) > 1 or not own) for name in names)
-        return found or (Badge("unverified", "quoted, not run"),)
+        return (
+            (badges.merged(found),) if len(found) > 2 else found or (Badge("unverified", "quoted, not run"),)
+        )
 
     def quote(self, use: Use) -> CodeView:
         excerpt = self._book.excerpts[use]

@@ -10,13 +10,14 @@ from typing import Any
 
 import msgspec
 
-from bendbook.model.examples import MANIFEST, Case, Example, Table
+from bendbook.model.examples import MANIFEST, Case, Example
 from bendbook.model.jobs import Program
 from bendbook.model.settings import Options
+from bendbook.render.instructions import SCRIPT, readme, script
+from bendbook.render.wheel import own_wheel, wheel_name
 from bendbook.verify.verdict import Verdict
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
-SCRIPT = "run.sh"
 README = "README.txt"
 
 _SAFE_NAME = re.compile(r"\w[\w.+=,-]*", re.ASCII)
@@ -33,7 +34,15 @@ def uri_of(example: str) -> str:
     return f"bendbook/download/{_slug(example)}.zip"
 
 
-def archive(example: Example, verdict: Verdict) -> bytes:
+def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
+    """Each example, and the tool that runs them."""
+    found = {
+        uri_of(name): _archive(example, verdict, site_url) for name, example in verdict.book.examples.items()
+    }
+    return found and found | {f"bendbook/download/{wheel_name()}": own_wheel()}
+
+
+def _archive(example: Example, verdict: Verdict, site_url: str) -> bytes:
     """One folder, or one for each point of a sweep. The same book gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as bundle:
@@ -41,7 +50,7 @@ def archive(example: Example, verdict: Verdict) -> bytes:
             folder = _slug(example.name) + (
                 f"/{_slug(case.name[len(example.name) + 1 : -1])}" if case.point else ""
             )
-            for name, data in _files(example, case, verdict).items():
+            for name, data in _folder(example, case, verdict, site_url).items():
                 entry = zipfile.ZipInfo(f"{folder}/{name}")
                 entry.external_attr = (0o100755 if name == SCRIPT else 0o100644) << 16
                 bundle.writestr(entry, data, zipfile.ZIP_DEFLATED if len(data) > 2000 else zipfile.ZIP_STORED)
@@ -54,7 +63,7 @@ def _toml(document: dict[str, Any]) -> bytes:
     return tomli_w.dumps(msgspec.to_builtins(document)).encode()
 
 
-def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
+def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> dict[str, bytes]:
     judged, program, own = verdict.cases[case.name], case.program, example.table
     labels = (result.measurement.toolchain for result in judged.results)
     compiler = next(filter(None, labels), "").partition(" ")[0]
@@ -79,14 +88,14 @@ def _files(example: Example, case: Case, verdict: Verdict) -> dict[str, bytes]:
         sweep={},
         floor=None,
     )
-    files = {
-        README: _readme(case, table, commands).encode(),
-        SCRIPT: "\n".join(["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', *commands, ""]).encode(),
+    own_files = {
+        README: readme(case.name, table, commands, site_url).encode(),
+        SCRIPT: script(table, expected, commands).encode(),
         MANIFEST: _toml({example.name: table}),
     }
     if options := _options(program, verdict.book.settings.options):
-        files[OPTIONS] = _toml(options)
-    return files | program.inputs | program.files
+        own_files[OPTIONS] = _toml(options)
+    return own_files | program.inputs | program.files
 
 
 def _options(program: Program, options: Options) -> dict[str, Any]:
@@ -99,25 +108,3 @@ def _options(program: Program, options: Options) -> dict[str, Any]:
             }
         }
     return {"languages": [name]} if name in options.languages else {}
-
-
-def _readme(case: Case, table: Table, commands: list[str]) -> str:
-    if table.fails:
-        outcome = f"The compiler must reject it, saying: {'; '.join(table.refusals)}"
-    elif table.expect is None:
-        outcome = "The book has no checksum for it."
-    else:
-        outcome = f"Expected checksum: {table.expect}"
-        if str(table.expect).startswith("sha256:"):
-            outcome += "\n(the start of the SHA-256 of its output, less trailing white space)"
-        if table.checksum or table.metrics or table.tolerance:
-            outcome += f"\n{MANIFEST} says which part of the output counts, and how closely."
-    if table.exit:
-        outcome += f"\nIt must exit with status {table.exit}."
-    if isinstance(table.outputs, dict):
-        outcome += "".join(f"\nIt must write {name} ({digest})." for name, digest in table.outputs.items())
-    lines = "\n".join(f"    {command}" for command in commands)
-    return (
-        f"{case.name}\n\nIn this folder, run these commands, or `sh {SCRIPT}`:\n\n{lines}\n\n{outcome}\n\n"
-        "`bendbook verify .` checks it on every lane that your machine has.\n"
-    )

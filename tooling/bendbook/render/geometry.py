@@ -1,6 +1,7 @@
 """The geometry of charts."""
 
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Literal
@@ -13,9 +14,10 @@ from bendbook.model.figures import Figure
 WIDTH = 420
 LABEL_CHARS = 52
 BAR_ROW, BAR_ROOM = 42, 290
-PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_HEIGHT = 58, 404, 12, 190
+PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_HEIGHT = 58, 404, 22, 190
 AXIS_ROOM, LEGEND_ROW = 46, 19
-MOST_X_LABELS = 10
+CHAR_WIDTH, TEXT_HEIGHT, PLOT_MARGIN = 6.5, 12, 24
+LOGARITHMIC_FROM = 40  # the ratio of the largest number on an axis to the smallest
 
 
 class Bar(Struct, frozen=True):
@@ -28,11 +30,13 @@ class Bar(Struct, frozen=True):
     high: float
 
 
-class Dot(Struct, frozen=True):
+class Dot(Struct):
     x: float
     y: float
     low: float
     high: float
+    value: str = ""
+    value_y: float | None = None  # None where there is no room for it
 
 
 class Curve(Struct, frozen=True):
@@ -89,9 +93,9 @@ def lay_bars(view: ChartView, bars: Sequence[Plotted], *, stacked: bool) -> None
     view.height = top + len(bars) * BAR_ROW
 
 
-def lay_lines(view: ChartView, dots: Sequence[Plotted], order: Sequence[str] = ()) -> None:
-    """Dots with one label make a line. Places stand in `order`, or else as they come."""
-    places = list(order or dict.fromkeys(dot.place for dot in dots if dot.place))
+def lay_lines(view: ChartView, dots: Sequence[Plotted]) -> None:
+    """Dots with one label make a line."""
+    shares = _shares(view, list(dict.fromkeys(dot.place for dot in dots if dot.place)))
     highest = max(dot.figure.high for dot in dots)
     unit, factor = _axis_unit(highest, dots[0].figure.is_size)
     step = _round_step(highest * factor / 4)
@@ -103,19 +107,51 @@ def lay_lines(view: ChartView, dots: Sequence[Plotted], order: Sequence[str] = (
     def x(place: str) -> float:
         if not place:
             return PLOT_RIGHT - 8
-        return round(PLOT_LEFT + (PLOT_RIGHT - PLOT_LEFT) * (places.index(place) + 0.5) / len(places), 1)
+        return round(PLOT_LEFT + PLOT_MARGIN + (PLOT_RIGHT - PLOT_LEFT - 2 * PLOT_MARGIN) * shares[place], 1)
 
     view.y_ticks = [Tick(y(i * step / factor), f"{i * step:g} {unit}") for i in range(steps + 1)]
-    view.x_ticks = [Tick(x(place), place) for place in places[:: math.ceil(len(places) / MOST_X_LABELS)]]
+    for tick in (Tick(x(place), place) for place in sorted(shares, key=x)):
+        if not view.x_ticks or not _collide(tick.at, tick.text, view.x_ticks[-1].at, view.x_ticks[-1].text):
+            view.x_ticks.append(tick)
     curves: dict[str, Curve] = {}
     for plotted in sorted(dots, key=lambda dot: x(dot.place)):
         figure = plotted.figure
-        dot = Dot(x(plotted.place), y(figure.value), y(figure.low), y(figure.high))
+        dot = Dot(x(plotted.place), y(figure.value), y(figure.low), y(figure.high), plotted.text)
         curve = curves.setdefault(plotted.label, Curve(_shorten(plotted.label), [], level=not plotted.place))
         if all(other.x != dot.x for other in curve.dots):  # `cpu` repeats the `cpu:N` of all cores
             curve.dots.append(dot)
     view.curves = [curves[label] for label in dict.fromkeys(dot.label for dot in dots)]
     view.height = PLOT_TOP + PLOT_HEIGHT + AXIS_ROOM + LEGEND_ROW * len(curves)
+    _place_values([dot for curve in view.curves for dot in curve.dots])
+
+
+def _shares(view: ChartView, places: list[str]) -> dict[str, float]:
+    """How far along the axis each place is. Numbers stand where they belong, and words are spaced evenly."""
+    numbers = [float(place) for place in places if re.fullmatch(r"-?\d+(\.\d+)?", place)]
+    if len(numbers) < len(places):
+        numbers = list(map(float, range(len(places))))
+    elif numbers and 0 < min(numbers) * LOGARITHMIC_FROM <= max(numbers):
+        numbers, view.x_title = list(map(math.log, numbers)), f"{view.x_title} (logarithmic)"
+    least, span = min(numbers, default=0), max(numbers, default=0) - min(numbers, default=0)
+    return {
+        place: (number - least) / span if span else 0.5 for place, number in zip(places, numbers, strict=True)
+    }
+
+
+def _collide(one_x: float, one: str, other_x: float, other: str) -> bool:
+    return abs(one_x - other_x) < CHAR_WIDTH * (len(one) + len(other) + 1) / 2
+
+
+def _place_values(dots: list[Dot]) -> None:
+    """Above a dot, or else below it, where no other value is."""
+    for dot in dots:
+        near = [
+            other.value_y
+            for other in dots
+            if other.value_y is not None and _collide(dot.x, dot.value, other.x, other.value)
+        ]
+        rows = (y for y in (dot.high - 8, dot.low + 16) if y < PLOT_TOP + PLOT_HEIGHT)
+        dot.value_y = next((y for y in rows if all(abs(y - taken) >= TEXT_HEIGHT for taken in near)), None)
 
 
 def _axis_unit(highest: float, is_size: bool) -> tuple[str, float]:

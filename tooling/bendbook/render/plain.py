@@ -45,9 +45,7 @@ class Plain:
     def __init__(self, verdict: Verdict) -> None:
         self._views = Views(verdict)
         self._templates = Templates(verdict.book.settings)
-        self.files = {REPORT: report(verdict), **pictures(verdict)}
-        for name, example in verdict.book.examples.items():
-            self.files[downloads.uri_of(name)] = downloads.archive(example, verdict)
+        self.files = {REPORT: report(verdict), **pictures(verdict), **downloads.files(verdict)}
 
     def chapter(self, chapter: Chapter, root: str) -> str:
         text, done, position = chapter.text, "", 0

@@ -6,13 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from bendbook.model.diagnostics import is_syntax_error
 from bendbook.model.directives import Chapter, Use
 from bendbook.model.html import Setting
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.render import downloads
-from bendbook.render.code import CodeView, listing_uri
+from bendbook.render.code import CodeView
 from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
+from bendbook.render.listings import Hosting, listings, search_entries
 from bendbook.render.outputs import ImageView, OutputView, pictures
 from bendbook.render.page import Page, Piece
 from bendbook.render.report import REPORT, report
@@ -42,6 +44,7 @@ class Site:
 
     def __init__(self, verdict: Verdict) -> None:
         self.problems = list(verdict.problems)
+        self.searchable: list[dict[str, str]] = []
         self._verdict = verdict
         self.views = Views(verdict)
         self._templates = Templates(verdict.book.settings)
@@ -99,23 +102,19 @@ class Site:
         inline = isinstance(view, InlineView)
         return Piece(markup, str(view) if inline else "", not inline, boxes(problems))
 
-    def files(self) -> dict[str, bytes]:
-        """Everything that the site gets beside its pages."""
-        book = self._verdict.book
+    def files(self, hosting: Hosting) -> dict[str, bytes]:
+        """Everything that the site gets beside its pages. It also fills `searchable`."""
         found = {REPORT: report(self._verdict), **static_files(), **pictures(self._verdict)}
-        sources = {excerpt.source for excerpt in book.excerpts.values()}
-        for source in sorted(sources | {example.source for example in book.examples.values()}):
-            uri = listing_uri(source)
+        self.searchable = []
+        for uri, view in listings(self._verdict, self.views.code, hosting):
+            self.searchable += search_entries(uri, view)
             try:
-                view = self.views.code.listing(source)
                 found[uri] = self._templates.render(
                     "listing.html", view=view, root="../" * uri.count("/")
                 ).encode()
             except BookError as error:
                 self.problems.append(error.problem())
-        for name, example in book.examples.items():
-            found[downloads.uri_of(name)] = downloads.archive(example, self._verdict)
-        return found
+        return found | downloads.files(self._verdict, hosting.site_url)
 
 
 def inert(text: str) -> str:
@@ -130,11 +129,12 @@ def static_files() -> dict[str, bytes]:
 def boxes(problems: Sequence[Problem]) -> str:
     """This is no template, so that a broken template can still be reported."""
     found = []
-    for problem in problems:
+    for problem in sorted(problems, key=lambda problem: problem.kind != "error"):
+        heading = f"Syntax error · {problem.place}" if is_syntax_error(problem.detail) else str(problem.place)
         message = re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(problem.message))
         detail = f"<pre>{html.escape(problem.detail)}</pre>" if problem.detail else ""
         found.append(
             f'<div class="bb-problem bb-{problem.kind}" role="alert" data-search-exclude>'
-            f"<p><strong>{html.escape(str(problem.place))}</strong></p><p>{message}</p>{detail}</div>\n"
+            f"<p><strong>{html.escape(heading)}</strong></p><p>{message}</p>{detail}</div>\n"
         )
     return "".join(found)

@@ -13,7 +13,7 @@ from bendbook.model.directives import Scalar
 from bendbook.model.examples import RUN_KEYS, Case, Example, Point, Table, case_name, point_label
 from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Kind, Lane
-from bendbook.model.problems import BookError, suggest
+from bendbook.model.problems import BookError, Place, suggest
 from bendbook.model.schema import FieldError
 from bendbook.model.settings import Settings
 from bendbook.scan.code_dir import CodeDir
@@ -24,9 +24,9 @@ from bendbook.toolchains.registry import Toolchains, toolchain_of
 
 
 def make_example(
-    name: str, table: Table, code: CodeDir, settings: Settings, toolchains: Toolchains
+    name: str, table: Table, code: CodeDir, settings: Settings, toolchains: Toolchains, expect_at: Place
 ) -> Example:
-    return _Maker(name, table, code, settings, toolchains).example()
+    return _Maker(name, table, code, settings, toolchains, expect_at).example()
 
 
 @contextmanager
@@ -39,8 +39,15 @@ def _blaming(key: str) -> Iterator[None]:
 
 class _Maker:
     def __init__(
-        self, name: str, table: Table, code: CodeDir, settings: Settings, toolchains: Toolchains
+        self,
+        name: str,
+        table: Table,
+        code: CodeDir,
+        settings: Settings,
+        toolchains: Toolchains,
+        expect_at: Place,
     ) -> None:
+        self.expect_at = expect_at
         self.name, self.table, self.code, self.settings = name, table, code, settings
         with _blaming("source"):
             self.source = source = code.locate(table.source)
@@ -135,8 +142,9 @@ class _Maker:
             name, data = expected_in(file, self.source, self.code)
             return value_of(data), self.code.shown(name)
         if (stated := expect.get(point_label(point)) if isinstance(expect, dict) else expect) is not None:
-            return value_of(str(stated).encode()), "`expect`"
-        stated_by = f"the `#|` lines of {self.code.shown(self.source)}"
+            return value_of(str(stated).encode()), f"`expect` at {self.expect_at}"
+        first = self.code.text(self.source).rstrip().count("\n") + 1 - (trailer or "").count("\n")
+        stated_by = f"the `#|` lines at {self.code.place(self.source, first)}"
         return None if trailer is None else value_of(trailer.encode()), stated_by
 
 

@@ -164,7 +164,8 @@ class _Reader:
 
     def _make(self, name: str, table: Table) -> Example:
         if name not in self._made:
-            self._made[name] = make_example(name, table, self.code, self.settings, self.toolchains)
+            expect_at = self.manifest.place(name, "expect")
+            self._made[name] = make_example(name, table, self.code, self.settings, self.toolchains, expect_at)
         return self._made[name]
 
     def _define(self, name: str, table: Table) -> None:

@@ -41,12 +41,12 @@ def _processor() -> str:
     return platform.machine() + " processor"
 
 
-def _cores() -> int:
+def _cores(cgroup: str = "/sys/fs/cgroup") -> int:
     """The cores that this process may use: a container or `taskset` can allow fewer than there are."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         with suppress(OSError, ValueError):
-            quota, period = map(int, " ".join(Path("/sys/fs/cgroup", n).read_text() for n in names).split())
+            quota, period = map(int, " ".join(Path(cgroup, n).read_text() for n in names).split())
             return min(cores, math.ceil(quota / period)) if quota > 0 else cores
     return cores
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bendbook.model import lanes
 from bendbook.model.book import Plan
 from bendbook.model.checksums import MAX_KEPT_BYTES, Value, agree, difference
-from bendbook.model.diagnostics import says
+from bendbook.model.diagnostics import first_line_named, is_syntax_error, says
 from bendbook.model.examples import Case, Example
 from bendbook.model.jobs import Job
 from bendbook.model.measurements import Digests, Ending, Measurement, Times
@@ -97,7 +97,7 @@ class _Judge:
         if found.ending is Ending.FAILED:
             return found.reason, said
         if found.ending is Ending.REJECTED and not fails:
-            return f"does not compile with {found.toolchain}; mend it, or declare it with `fails`", said
+            return self._rejection(found.toolchain, said)
         for words in fails if found.ending is Ending.REJECTED else ():
             if not says(found.stderr, words, sources):
                 return (
@@ -113,6 +113,16 @@ class _Judge:
                 message = f"prints output that differs from run to run: {first}, then {other}; {advice}"
                 return message, difference(first, other, "one run", "another")
         return None
+
+    def _rejection(self, toolchain: str, said: str) -> tuple[str, str]:
+        book, named = self.plan.book, first_line_named(said, self.case.program.files)
+        is_inline = named and named[0] in book.sources and book.sources[named[0]].fence
+        where = f"{book.settings.name_of(book.settings.code_dir / named[0])}:{named[1]}" if named else "it"
+        advice = f"mend {'it' if is_inline else where}, or declare it with `fails`"
+        if is_syntax_error(said):  # which Bend heads as a failed proof
+            message = f"has a syntax error, so does not compile with {toolchain}; {advice}"
+            return message, said.removeprefix("SOME PROOFS FAIL\n")
+        return f"does not compile with {toolchain}; {advice}", said
 
     def _check_lost_main(self) -> None:
         """A value is expected of a program that is now only compiled."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bendlet.check import values
 from bendlet.check.evaluate import Evaluator
-from bendlet.check.values import Amount, Call, Construct, Delayed, Literal, Value
+from bendlet.check.values import Amount, Call, Construct, Literal, Value, body_at
 from bendlet.parse.syntax import Quantity
 
 
@@ -98,12 +98,6 @@ class Conversion:
         count = max(len(each.parameters) if each else 0 for each in defs)
         arguments = tuple(values.fresh() for _ in range(count))
         return count > 0 and self.same(Call(left.head, arguments), Call(right.head, arguments))
-
-
-def body_at(function: Value, argument: Value) -> Value:
-    if isinstance(function, values.Function):
-        return Delayed(function.term.body, values.Frame({function.term.binder: argument}, function.frame))
-    return values.applied(function, argument)
 
 
 def taken_apart(value: Value, argument: Value) -> tuple[object, Sequence[Value]]:

@@ -79,10 +79,12 @@ class Evaluator:
         head = self.reduce(call.head)
         if isinstance(head, Call):
             return Call(head.head, head.arguments + call.arguments)
-        if isinstance(head, values.Function | values.Matcher):
-            entered = self.enter(head.term, Frame({}, head.frame), call.arguments, refolds=False)
-            if entered:
-                return entered
+        first, *rest = call.arguments
+        if isinstance(head, values.Function):
+            return values.applied(values.body_at(head, first), *rest)
+        if isinstance(head, values.Matcher) and (chosen := self.choose(head.term, first)):
+            body = head.arms.setdefault(chosen[0], Delayed(chosen[0], head.frame))
+            return values.applied(body, *chosen[1], *rest)
         return None if head is call.head else Call(head, call.arguments)
 
     def unfold(self, name: str, arguments: tuple[Value, ...]) -> Value | None:
@@ -98,7 +100,7 @@ class Evaluator:
                 declared = equations
             elif not name.startswith(BASE_PRIVATE):
                 return self.run_compiled_form(declared, arguments)
-        return self.enter(declared.body, Frame({}), arguments, refolds=True) if declared.body else None
+        return self.enter(declared.body, arguments) if declared.body else None
 
     def equations(self, name: str) -> core.Definition | None:
         if name not in self.base_equations:
@@ -112,7 +114,7 @@ class Evaluator:
             if not isinstance(type_, core.Arrow) or (type_.binder.quantity and not self.is_data(argument)):
                 return None
             type_ = type_.codomain
-        result = definition.body and self.enter(definition.body, Frame({}), arguments, refolds=True)
+        result = definition.body and self.enter(definition.body, arguments)
         return result if result and self.is_data(result) else None
 
     def is_undecided(self, call: Call) -> bool:
@@ -127,26 +129,18 @@ class Evaluator:
             is_opaque or self.equations(declared.name)
         )
 
-    def enter(
-        self, term: core.Term, frame: Frame, arguments: tuple[Value, ...], refolds: bool
-    ) -> Value | None:
-        """Take arguments through lambdas and matchers."""
-        pending, start = list(reversed(arguments)), term
-        while pending:
+    def enter(self, term: core.Term, arguments: tuple[Value, ...]) -> Value | None:
+        """Take a def's arguments through its lambdas and matchers."""
+        pending, frame = list(reversed(arguments)), Frame({})
+        while pending and isinstance(term, core.Lambda | core.Matcher):
             if isinstance(term, core.Lambda):
-                frame.values[term.binder] = pending.pop()
-                term = term.body
-            elif isinstance(term, core.Matcher):
-                chosen = self.choose(term, pending[-1])
-                if chosen is None and (refolds or term is start):
-                    return None
-                if chosen is None:
-                    break
-                term, pending[-1:] = chosen[0], reversed(chosen[1])
+                frame.values[term.binder], term = pending.pop(), term.body
+            elif chosen := self.choose(term, pending.pop()):
+                term = chosen[0]
+                pending += reversed(chosen[1])
             else:
-                break
-        result = values.delay(term, frame)
-        return Call(result, tuple(reversed(pending))) if pending else result
+                return None
+        return values.applied(values.delay(term, frame), *reversed(pending))
 
     def choose(self, matcher: core.Matcher, subject: Value) -> tuple[core.Term, tuple[Value, ...]] | None:
         """The body that a value selects, and the arguments that it gets."""

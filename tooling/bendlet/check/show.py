@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 
 from bendlet.check import values
-from bendlet.check.conversion import body_at
 from bendlet.check.evaluate import Evaluator
-from bendlet.check.values import Call, Construct, Delayed, Literal, Unknown, Value
+from bendlet.check.values import Call, Construct, Delayed, Literal, Unknown, Value, body_at
 from bendlet.errors import Unsupported
 from bendlet.parse.literals import ESCAPES, f32_value, nearest_f32
 from bendlet.resolve.core import display

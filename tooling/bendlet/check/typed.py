@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bendlet.check.values import Value
+from bendlet.records import node
 from bendlet.resolve.core import Binder
 from bendlet.source import Span
 
@@ -17,18 +16,18 @@ class Erased(Expression):
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Variable(Expression):
     binder: Binder
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Constant(Expression):
     type: Value
     value: int | tuple[int, ...]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Construct(Expression):
     """Erased fields are left out."""
 
@@ -38,7 +37,7 @@ class Construct(Expression):
     fields: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Call(Expression):
     """A def with any number of arguments, from none to more than it has parameters.
 
@@ -52,13 +51,13 @@ class Call(Expression):
     bang: bool
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Apply(Expression):
     function: Expression
     arguments: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Lambda(Expression):
     span: Span
     type: Value
@@ -66,14 +65,14 @@ class Lambda(Expression):
     body: Expression
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Let(Expression):
     binders: list[Binder]
     values: list[Expression]
     body: Expression
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Rewritten(Expression):
     """A term that an equation has given another type."""
 
@@ -82,7 +81,7 @@ class Rewritten(Expression):
     body: Expression
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Arm:
     """Erased fields are left out. With `bits`, the arm is for one U32 or F32."""
 
@@ -92,7 +91,7 @@ class Arm:
     body: Expression
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Match(Expression):
     """It is always the whole body of a def, a lambda or an arm."""
 
@@ -103,7 +102,7 @@ class Match(Expression):
     default: Expression | None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Definition:
     """A def or an instance of a template. A primitive has no body."""
 

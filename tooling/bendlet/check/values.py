@@ -7,9 +7,10 @@ Both remember their result, so shared work is done once.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import field
 
 from bendlet.parse.syntax import Quantity
+from bendlet.records import node
 from bendlet.resolve import core
 from bendlet.resolve.core import Binder
 
@@ -18,7 +19,7 @@ class Value:
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Frame:
     """The variables of one application. A binder has one meaning in a frame, so lets just add theirs."""
 
@@ -33,14 +34,14 @@ class Frame:
         return frame.values[binder]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Delayed(Value):
     term: core.Term
     frame: Frame
     value: Value | None = None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Unknown(Value):
     """A variable, equal only to itself. It is `vague` where upstream would know some of its bits.
 
@@ -53,7 +54,7 @@ class Unknown(Value):
     vague: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Call(Value):
     """A def, by name, or any other function. `stuck_at` is how many defs had bodies when it last stuck."""
 
@@ -63,19 +64,22 @@ class Call(Value):
     stuck_at: int = -1
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Function(Value):
     term: core.Lambda
     frame: Frame
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Matcher(Value):
+    """`arms` holds the bodies that have been taken, so that its applications share their work."""
+
     term: core.Matcher
     frame: Frame
+    arms: dict[core.Term, Value] = field(default_factory=dict)
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Arrow(Value):
     quantity: Quantity
     binder: Binder
@@ -83,7 +87,7 @@ class Arrow(Value):
     result: Callable[[Value], Value]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Family(Value):
     """A datatype. In a match's default, it lacks the constructors that the arms have `removed`."""
 
@@ -92,51 +96,51 @@ class Family(Value):
     removed: tuple[str, ...] = ()
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Construct(Value):
     name: str
     fields: tuple[Value, ...] = ()
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Literal(Value):
     type: str
     value: int | tuple[int, ...]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Kind(Value):
     quantity: Value
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Amount(Value):
     """`&0`, `&1` or `&2`."""
 
     quantity: Quantity
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Meet(Value):
     left: Value
     right: Value
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Equation(Value):
     left: Value
     right: Value
     type: Value
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Rewrite(Value):
     evidence: Value
     motive: Value
     body: Value
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Atom(Value):
     """`Quant`, `{==}` or a hole, by its spelling."""
 
@@ -226,7 +230,13 @@ def opened(value: Value) -> Value:
 
 
 def applied(function: Value, *arguments: Value) -> Value:
-    return Call(function, arguments)
+    return Call(function, arguments) if arguments else function
+
+
+def body_at(function: Value, argument: Value) -> Value:
+    if isinstance(function, Function):
+        return Delayed(function.term.body, Frame({function.term.binder: argument}, function.frame))
+    return applied(function, argument)
 
 
 def unfolded(literal: Literal) -> Construct:

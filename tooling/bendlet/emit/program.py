@@ -12,7 +12,7 @@ from bendlet.emit.host import HostWriter, closure_support
 from bendlet.emit.lockstep.library import Lockstep
 from bendlet.emit.printing import show_functions
 from bendlet.emit.recursion import split_definition
-from bendlet.emit.runtime import runtime_text
+from bendlet.emit.runtime import runtime_text, setup_text
 from bendlet.emit.values import braced, c_string
 from bendlet.errors import Misuse, Unsupported
 from bendlet.lower import ir
@@ -43,7 +43,7 @@ def emit_program(module: ir.Module) -> str:
     parts += ["/* The program. */", *type_definitions(module.layouts)]
     parts += heap_functions(module.layouts, drop_on_host)
     parts += host_functions(graph, kernel, lockstep)
-    parts += [*run_main(module), "", runtime_text("start.c")]
+    parts += [*run_main(module), "", setup_text("start.c")]
     return "\n".join(parts)
 
 

@@ -7,3 +7,8 @@ DIRECTORY = Path(__file__).parent.parent / "runtime"
 
 def runtime_text(name: str) -> str:
     return (DIRECTORY / name).read_text(encoding="utf-8")
+
+
+def setup_text(name: str) -> str:
+    """A file whose speed does not matter, so that the C compiler need not optimise it."""
+    return f"BEGIN_SETUP\n{runtime_text(name)}END_SETUP"

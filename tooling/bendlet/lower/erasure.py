@@ -116,11 +116,9 @@ class Eraser:
                 return types.data(name, self.arguments(self.evaluator.signature(datatype), arguments))
             case values.Arrow(quantity, binder, domain):
                 result = self.type(value.result(Unknown(binder, domain)))
-                if result is not types.NOTHING and self.is_static(domain):
-                    return types.Unknowable(types.GENERIC_VALUE)
                 return types.arrow(quantity, self.type(domain) if quantity else types.NOTHING, result)
-            case Unknown(slot=Binder() as slot):
-                return types.Variable(slot)
+            case Unknown(slot=slot):
+                return types.Variable(slot) if slot else types.Unknowable(types.GENERIC_VALUE)
             case values.Call(Value() as head, arguments):
                 head = self.evaluator.reduce(head)
                 if isinstance(head, Unknown) and head.slot and head.type:

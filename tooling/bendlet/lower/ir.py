@@ -7,26 +7,27 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from bendlet.lower.layouts import Layout, Storage, Variant, identifier
+from bendlet.records import node
 from bendlet.resolve.core import display
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Variable:
     name: str
     layout: Layout
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Operation:
     """An operation consumes its operands, but for `Copy`, `Same`, `IsShared` and what a call lends."""
 
     operands: list[Variable]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Constant(Operation):
     """A number, the bits of an F32, or the code points of a String."""
 
@@ -34,57 +35,57 @@ class Constant(Operation):
     is_static: bool = False  # a String that is only read, and lies in the program's own data
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Construct(Operation):
     variant: Variant
     cell: Variable | None = None  # one that an arm has emptied, to fill again
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Primitive(Operation):
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Call(Operation):
     function: Function
     bang: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Close(Operation):
     """A closure of a function over all its parameters but the last."""
 
     function: Function
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Apply(Operation):
     """The operands are a closure and its argument."""
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Copy(Operation):
     pass
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Same(Operation):
     """Another name for a borrowed value."""
 
 
-@dataclass(slots=True, eq=False)
+@node
 class IsShared(Operation):
     """Whether a boxed value's cell has other owners."""
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Assign:
     target: Variable
     operation: Operation
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Fork:
     """Calls that may run at the same time."""
 
@@ -95,12 +96,12 @@ class Fork:
         return [branch.operation for branch in self.branches if isinstance(branch.operation, Call)]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Drop:
     variable: Variable
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Release:
     """Frees an emptied cell that this path does not fill again."""
 
@@ -111,19 +112,19 @@ class Release:
 Statement = Assign | Fork | Drop | Release
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Return:
     operands: list[Variable]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Repeat:
     """A function's tail call of itself."""
 
     operands: list[Variable]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Arm:
     """The test is a variant or a closure's function, whose `fields` the arm takes out of the scrutinee.
 
@@ -136,7 +137,7 @@ class Arm:
     cell: Variable | None = None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Switch:
     """The arms leave out no value that can occur, so a switch with none is never reached."""
 
@@ -153,7 +154,7 @@ class Switch:
 Exit = Return | Repeat | Switch
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Block:
     statements: list[Statement]
     exit: Exit
@@ -174,7 +175,7 @@ class Block:
                 pending += [arm.body for arm in reversed(block.exit.arms)]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Function:
     """`origin` names the def that it came from."""
 
@@ -222,7 +223,7 @@ class Names:
         return Function(identifier(f"def_{display(origin)}", next(self.numbers)), origin, parameters, result)
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Module:
     """`main` takes nothing. Its result is printed unless it `runs_io`.
 

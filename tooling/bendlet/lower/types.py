@@ -6,11 +6,12 @@ Only *static* things stand in them: types, quantities, and functions that give t
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bendlet import limits
 from bendlet.errors import Unsupported
 from bendlet.parse.syntax import Quantity
+from bendlet.records import node
 from bendlet.resolve.core import Binder, display
 
 DEPENDENT = "compiling a value whose type is computed from another value"
@@ -21,14 +22,14 @@ class Type:
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Data(Type):
     name: str
     arguments: tuple[Type, ...] = ()
     size: int = 1
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Arrow(Type):
     quantity: Quantity
     domain: Type
@@ -36,7 +37,7 @@ class Arrow(Type):
     size: int
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Variable(Type):
     """A generic's parameter, with any arguments."""
 
@@ -44,31 +45,31 @@ class Variable(Type):
     arguments: tuple[Type, ...] = ()
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Abstraction(Type):
     binder: Binder
     body: Type
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Amount(Type):
     """`&0`, `&1` or `&2`."""
 
     quantity: Quantity
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Meet(Type):
     left: Type
     right: Type
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Mark(Type):
     text: str
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Unknowable(Type):
     """A type that has no one way to be stored."""
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import IntEnum
 
+from bendlet.records import node
 from bendlet.source import Span
 
 
@@ -20,24 +20,24 @@ class Quantity(IntEnum):
         return ("-", "", "+")[self]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Term:
     span: Span
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Name(Term):
     text: str
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Reusable(Term):
     """`+x` or `+List<A>`."""
 
     term: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Literal(Term):
     """A U32, a Nat, the bits of an F32, or the code points of a String."""
 
@@ -45,7 +45,7 @@ class Literal(Term):
     value: int | tuple[int, ...]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Successor(Term):
     """`2n+rest`."""
 
@@ -53,7 +53,7 @@ class Successor(Term):
     rest: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Constructor(Term):
     """`K{a, b}`; also what tuples, lists, `<>` and characters stand for."""
 
@@ -61,22 +61,22 @@ class Constructor(Term):
     fields: list[Term]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Kind(Term):
     quantity: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class QuantityLiteral(Term):
     quantity: Quantity
 
 
-@dataclass(slots=True, eq=False)
+@node
 class QuantSort(Term):
     """The word `Quant`."""
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Family(Term):
     """`List<A>`."""
 
@@ -84,14 +84,14 @@ class Family(Term):
     arguments: list[Term]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Operator(Term):
     symbol: Span
     left: Term
     right: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Namespaced(Term):
     """`(body : T)`, which says whose operators the body uses."""
 
@@ -99,13 +99,13 @@ class Namespaced(Term):
     type: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Annotated(Term):
     term: Term
     type: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Call(Term):
     function: Term
     arguments: list[Term]
@@ -113,14 +113,14 @@ class Call(Term):
     bang: bool
 
 
-@dataclass(slots=True, eq=False)
+@node
 class NewArray(Term):
     value: Term
     type: Term
     depth: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Index(Term):
     """`a[i]`, or with a value, `a[i] <- v`."""
 
@@ -129,13 +129,13 @@ class Index(Term):
     value: Term | None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Lambda(Term):
     binder: Term
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Let(Term):
     """One binding, or several in parallel."""
 
@@ -145,26 +145,26 @@ class Let(Term):
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Row:
     patterns: list[Term]
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Match(Term):
     scrutinees: list[Term]
     rows: list[Row]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Block(Term):
     """A let or match that sits inside a term, where no outer binder is open to matching."""
 
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Step:
     """`binder : type <- value` in a do block, or with `is_let`, `binder : type = value`."""
 
@@ -175,7 +175,7 @@ class Step:
     is_let: bool
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Do(Term):
     monad: Family
     steps: list[Step]
@@ -183,7 +183,7 @@ class Do(Term):
     returns: bool
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Parameter:
     """A parameter or a field. A bare name has no type."""
 
@@ -193,7 +193,7 @@ class Parameter:
     is_template: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Forall(Term):
     """`@x: A -> B`."""
 
@@ -201,7 +201,7 @@ class Forall(Term):
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Exists(Term):
     """`&x: A -> B`."""
 
@@ -210,7 +210,7 @@ class Exists(Term):
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Equation(Term):
     """`{a == b : T}`, or with `is_denied`, `{a != b : T}`."""
 
@@ -220,12 +220,12 @@ class Equation(Term):
     is_denied: bool
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Reflexivity(Term):
     """`{==}`."""
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Rewrite(Term):
     """`%name@evidence : motive`, and then the body."""
 
@@ -235,12 +235,12 @@ class Rewrite(Term):
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Hole(Term):
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Matcher(Term):
     """`\\{K: f; g}`."""
 
@@ -248,13 +248,13 @@ class Matcher(Term):
     default: Term | None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Variant:
     name: Name
     fields: list[Parameter]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class TypeDeclaration:
     name: Name
     parameters: list[Parameter]
@@ -262,14 +262,14 @@ class TypeDeclaration:
     variants: list[Variant]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Law:
     name: Name
     parameters: list[Parameter]
     result: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Def:
     """A def with no result fills a law. One with no body is a primitive of Base."""
 

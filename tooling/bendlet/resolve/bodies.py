@@ -5,6 +5,7 @@ Matching one against constructors closes it and all before it, and puts its fiel
 A let closes the whole queue.
 """
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -86,6 +87,7 @@ class BodyResolver:
         self.scope = scope
         self.term = term
         self.branches = 0
+        self.unnamed = itertools.count(1)
         self.reached: set[syntax.Term] = set()
 
     def body(self, body: syntax.Term, queue: Queue, namespace: str | None = None) -> core.Term:
@@ -179,7 +181,7 @@ class BodyResolver:
         scrutinee, pattern = columns[0].binder, group[0].patterns[0]
         assert scrutinee and isinstance(pattern, Destructure)
         fields = [
-            replace(field) if isinstance(field, Binder) else Binder(field.span, "_")
+            replace(field) if isinstance(field, Binder) else Binder(field.span, f"_{next(self.unnamed)}")
             for field in pattern.fields
         ]
         if later.is_shared(scrutinee):

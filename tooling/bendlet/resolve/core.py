@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from bendlet.parse.syntax import Quantity
+from bendlet.records import node
 from bendlet.source import Source, Span
 
 NOWHERE = Span(Source("", "", is_base=True), 0, 0)
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Binder:
     """One variable. Two binders are the same only if they are the same object."""
 
@@ -19,12 +20,12 @@ class Binder:
     quantity: Quantity = Quantity.ONCE
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Term:
     span: Span
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Variable(Term):
     """A `rebuilt` variable is a number that no literal pattern fitted. Like a literal, it cannot infer."""
 
@@ -32,13 +33,13 @@ class Variable(Term):
     rebuilt: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Global(Term):
     name: str
     bang: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Literal(Term):
     type: str
     value: int | tuple[int, ...]
@@ -60,13 +61,13 @@ class Literal(Term):
         return Construct(span, self.type, [word])
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Construct(Term):
     name: str
     fields: list[Term]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Apply(Term):
     """The function is never itself an Apply."""
 
@@ -74,7 +75,7 @@ class Apply(Term):
     arguments: list[Term]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Lambda(Term):
     """It is `reusable` if its binder, or a pattern that stands for it here, has a `+`."""
 
@@ -83,14 +84,14 @@ class Lambda(Term):
     reusable: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Let(Term):
     binders: list[Binder]
     values: list[Term]
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Arm:
     """The body is a function of the constructor's fields. With `bits`, the arm is for one U32 or F32."""
 
@@ -100,7 +101,7 @@ class Arm:
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Matcher(Term):
     """A function that takes its argument apart. The default is a function of the whole argument."""
 
@@ -116,19 +117,19 @@ class Matcher(Term):
         return bool(self.arms) and self.arms[0].bits is not None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Equation(Term):
     left: Term
     right: Term
     type: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Reflexivity(Term):
     pass
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Rewrite(Term):
     """The motive is a function of the equation's right side and of the evidence."""
 
@@ -137,33 +138,33 @@ class Rewrite(Term):
     body: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Hole(Term):
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Annotated(Term):
     term: Term
     type: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Kind(Term):
     quantity: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class QuantSort(Term):
     pass
 
 
-@dataclass(slots=True, eq=False)
+@node
 class QuantityLiteral(Term):
     quantity: Quantity
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Meet(Term):
     """`p <&> q`."""
 
@@ -171,13 +172,13 @@ class Meet(Term):
     right: Term
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Family(Term):
     name: str
     arguments: list[Term]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Arrow(Term):
     binder: Binder
     domain: Term
@@ -200,7 +201,7 @@ def arrows(telescope: Telescope, result: Term) -> Term:
     return result
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Constructor:
     span: Span
     name: str
@@ -208,7 +209,7 @@ class Constructor:
     fields: Telescope
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Datatype:
     span: Span
     name: str
@@ -222,7 +223,7 @@ class Datatype:
         return [*sorts, False].index(False)
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Definition:
     """A def, or a law and the def that fills it. Primitives and unfilled laws have no body.
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bendlet import limits
 from bendlet.errors import Rejected, Unsupported, counted
 from bendlet.parse import syntax
 from bendlet.parse.scanner import unexpected
 from bendlet.parse.syntax import Quantity
 from bendlet.parse.terms import is_binder
+from bendlet.records import node
 from bendlet.resolve.core import Binder, display
 from bendlet.resolve.program import Module
 from bendlet.source import Span
@@ -18,7 +17,7 @@ UNARY_LIMIT = 256  # past this, upstream reads `300n+t` as a call of Nat.add
 QUANTIFIED_DATATYPE = "a quantified datatype after + (+D<..> sets D's leading quantities to &2)"
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Destructure:
     """A constructor with patterns for its fields, or with `bits`, one U32 or F32."""
 

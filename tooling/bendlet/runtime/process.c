@@ -25,6 +25,14 @@ typedef float f32;
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline, unused))
+/* Around code that runs once, or only waits for a driver. Optimising it would be most of a build's time. */
+#ifdef __clang__
+#define BEGIN_SETUP _Pragma("clang optimize off")
+#define END_SETUP _Pragma("clang optimize on")
+#else
+#define BEGIN_SETUP _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#define END_SETUP _Pragma("GCC pop_options")
+#endif
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* For code that the kernel has too: kernel/prelude.cl and kernel/item.cl give the device's meanings. */

@@ -62,7 +62,7 @@ def test_only_a_proof_with_no_way_round_the_checker_is_called_proved(book):
     assert badges[2].startswith("checked by") and badges[3].startswith("checked by")
     book.write("code/proof.bend", proof.replace("{==}", "?TODO"))
     failed = book.build()
-    assert failed.code == 1 and "1 TODO found" in failed.log
+    assert failed.code == 1 and "1 TODO found" in failed.said
 
 
 @pytest.mark.parametrize("expected_by", ["expect", "trailer", "lock"])

@@ -5,6 +5,7 @@ import subprocess
 import sysconfig
 import zipfile
 
+import pytest
 from book_kit import REPOSITORY, c_program
 
 
@@ -15,11 +16,11 @@ def download(book, target):
     return folder
 
 
-def run_script(folder):
+def run_script(folder, status=0):
     env = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
-    return subprocess.run(
-        ["sh", folder / "run.sh"], capture_output=True, text=True, env=env, check=True
-    ).stdout
+    done = subprocess.run(["sh", folder / "run.sh"], capture_output=True, text=True, env=env)
+    assert done.returncode == status, done.stderr
+    return done.stdout
 
 
 def test_mandelbrot_builds_elsewhere_with_its_own_commands(book, tmp_path):
@@ -39,6 +40,27 @@ def test_mandelbrot_builds_elsewhere_with_its_own_commands(book, tmp_path):
     source = folder / "mandelbrot/main.bend"
     source.write_text(source.read_text().replace("(2n, 7n)", "(3n, 7n)"))
     book.run("verify", folder).fails("expected 887240761")
+    run_script(folder, status=1)
+
+
+@pytest.mark.parametrize(
+    ("body", "keys", "wrong"),
+    [
+        ('puts("a 1");', 'expect = "a 1"', ("a 1", "a 2")),
+        ('puts("a  "); return 3;', 'expect = "a"\nexit = 3', ("return 3", "return 0")),
+        ('puts("n=1 pid=7");', "checksum = 'n=(\\d)'\nexpect = 1", ("n=1", "n=2")),
+        ('puts("1.0001");', 'tolerance = 0.01\nexpect = "1.0"', ("1.0001", "1.5")),
+        ("return missing;", 'fails = "missing"', ("missing", "0")),
+    ],
+)
+def test_the_script_fails_on_a_wrong_result_and_only_then(book, tmp_path, body, keys, wrong):
+    book.write("code/a.c", c_program(body))
+    book.manifest(f'[a]\nsource = "a.c"\n{keys}')
+    book.chapter('{{ quote("a") }}')
+    folder = download(book, tmp_path / "elsewhere")
+    run_script(folder)
+    (folder / "a.c").write_text(c_program(body.replace(*wrong)))
+    run_script(folder, status=1)
 
 
 def test_imports_inputs_stdin_and_sweeps_come_along_and_text_stays_text(book, tmp_path):
@@ -57,7 +79,8 @@ def test_imports_inputs_stdin_and_sweeps_come_along_and_text_stays_text(book, tm
     book.chapter('{{ quote("my app/a.c") }}')
     folder = download(book, tmp_path / "elsewhere")
     assert run_script(folder / "n=2") == "$(echo 2); 5 ' d"
-    assert book.run("verify", folder).ok().said.count("verified") == 2
+    said = book.run("verify", folder).ok().said
+    assert "it's[n=1] on cpu: verified" in said and "it's[n=2] on cpu: verified" in said
 
 
 def test_a_folder_that_is_no_download_is_an_error(book, tmp_path):

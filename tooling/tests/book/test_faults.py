@@ -36,9 +36,9 @@ def test_a_program_is_stopped_at_a_stated_limit_and_gets_no_input(book, body, me
 
 def test_children_left_behind_are_stopped_even_in_a_session_of_their_own(book, tmp_path):
     pids = tmp_path / "pids"
-    book.write(
-        "code/a.c", c_program(f"if (!fork()) {{ {noting_pid(pids)} setsid(); pause(); }} usleep(200000);")
-    )
+    child = f'{noting_pid(pids)} setsid(); write(ready[1], "", 1); pause();'
+    body = f"int ready[2]; char byte; pipe(ready); if (!fork()) {{ {child} }} read(ready[0], &byte, 1);"
+    book.write("code/a.c", c_program(body))
     book.chapter('{{ quote("a.c") }}')
     book.run("check").fails("chapters/index.md:3:", "left child processes")
     assert pids_in(pids) and not any(map(alive, pids_in(pids)))

@@ -153,3 +153,17 @@ def test_a_book_stored_in_format_1_opens_whole(book):
     assert book.read("bendbook.lock") == lock
     book.prepend("code/greet.c", "\n")
     book.run("check").fails("bendbook fix")
+
+
+def test_recording_all_also_times_what_no_page_times(book):
+    for name in ("a", "b"):
+        book.write(f"code/{name}.c", c_program('puts("7");'))
+    book.manifest('[a]\nsource = "a.c"\nexpect = 7\n[b]\nsource = "b.c"\nexpect = 7')
+    book.chapter('{{ timings("a") }}')
+    book.run("record", "some").ok()
+    book.run("record", "whole", "--all").ok()
+    book.chapter('{{ time("b", machine="whole") }}')
+    assert " ms" in book.published().words
+    book.chapter('{{ time("b", machine="some") }}')
+    ran = book.build()
+    assert ran.code == 1 or " ms" not in book.page().words

@@ -1,10 +1,12 @@
 """`mkdocs serve`: it stays up, waits for nothing, and leaves nothing behind."""
 
 import signal
-import time
 
 import pytest
 from book_kit import alive, c_printing, c_program, noting_pid, pids_in, wait_for
+
+from bendbook.hosts.preview import Preview
+from bendbook.model.settings import Options, Settings
 
 
 def endless(pids):
@@ -63,17 +65,37 @@ def test_no_process_outlives_the_server(book, serve, tmp_path, number):
     wait_for(lambda: not any(map(alive, pids_in(tmp_path / "pids"))), seconds=20)
 
 
-def test_there_is_no_reload_loop_even_for_a_failure_and_a_build_measures_drafts_again(book, serve):
+def test_a_settled_preview_has_no_news_even_after_a_failure(book):
+    book.counting("a", "abort();")
+    book.chapter('{{ quote("a.c") }}')
+    settings, preview = Settings(book.root, Options()), Preview(book.root / ".cache")
+
+    def rebuilt():
+        verdict = preview.verdict(settings, [book.root / "chapters/index.md"], [])
+        preview.built()
+        return verdict
+
+    try:
+        rebuilt()
+        wait_for(preview.take_news)
+        wait_for(lambda: rebuilt().problems)
+        assert "crashed" in rebuilt().problems[0].message
+        assert not preview.take_news() and book.runs() == ["a"]
+        book.prepend("code/a.c", "\n")
+        assert preview.take_news()
+    finally:
+        preview.close()
+
+
+def test_a_failure_is_not_run_again_and_a_build_measures_drafts_again(book, serve):
     book.counting("a")
     book.counting("b", "abort();")
     book.manifest('[a]\nsource = "a.c"\nexpect = 1\nruns = 5')
-    book.chapter('{{ timings("a") }} {{ quote("b.c") }}')
+    book.chapter('Old. {{ timings("a") }} {{ quote("b.c") }}')
     server = serve()
     assert "Draft samples" in server.shows("crashed", without="measuring").words
-    time.sleep(1.5)
-    builds = server.log.count("Building documentation")
-    time.sleep(2)
-    assert server.log.count("Building documentation") == builds
+    book.edit("chapters/index.md", "Old.", "New.")
+    server.shows("New.", without="measuring")
     assert book.runs().count("b") == 1
     book.chapter('{{ timings("a") }}')
     book.build().ok()

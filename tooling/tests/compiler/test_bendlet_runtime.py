@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+import sys
 
 import pytest
 from bendlet_harness import (
@@ -257,3 +258,16 @@ def test_array_reads_on_each_side_of_the_widest_flat_record(width, tmp_path):
            last(Array.swap(Wide, [filled(3) : Wide*2n], 0, filled(4))))
     """
     assert run(build_text(tmp_path, text)) == Outcome(0, "(2, 3)\n", "")
+
+
+@pytest.mark.needs("two-cores")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has cgroups")
+def test_a_cgroups_quota_limits_the_threads(tmp_path):
+    main = "def main() -> IO(Unit): IO.bind(U32, Unit, IO.thread_count(), n => IO.print(U32.show(n)))"
+    c_file = emit(write(tmp_path, main), tmp_path)
+    c_file.write_text(c_file.read_text().replace("/sys/fs/cgroup", str(tmp_path)))
+    binary = compile_c(c_file, "-O0")
+    (tmp_path / "cpu.max").write_text("max 100000\n")
+    assert int(run(binary).stdout) >= 2
+    (tmp_path / "cpu.max").write_text("70000 100000\n")
+    assert run(binary).stdout == "1\n"

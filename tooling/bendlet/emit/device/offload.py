@@ -8,12 +8,12 @@ from bendlet.emit.device.segments import pop, push
 from bendlet.emit.functions import BlockWriter, names
 from bendlet.emit.heap import last_link, owned_fields
 from bendlet.emit.lockstep.library import Lockstep
-from bendlet.emit.runtime import runtime_text
+from bendlet.emit.runtime import runtime_text, setup_text
 from bendlet.emit.values import braced, c_string, cell_type, cell_variants
 from bendlet.lower import ir
 from bendlet.lower.layouts import Layout, Storage
 
-RUNTIME = ("driver.h", "cache.c", "opencl.c", "cubin.c", "cuda.c", "scheduler.c", "transfer.c")
+SETUP = ("cache.c", "opencl.c", "cubin.c", "cuda.c", "scheduler.c")
 
 
 def device_runtime(kernel: Kernel) -> list[str]:
@@ -27,7 +27,9 @@ def device_runtime(kernel: Kernel) -> list[str]:
         *(f"    {c_string(line)}" for line in kernel.source.splitlines(keepends=True)),
         "    ;",
         runtime_text("kernel/layout.h"),
-        *(runtime_text(f"device/{name}") for name in RUNTIME),
+        runtime_text("device/driver.h"),
+        *(setup_text(f"device/{name}") for name in SETUP),
+        runtime_text("device/transfer.c"),
     ]
 
 

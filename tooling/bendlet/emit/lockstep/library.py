@@ -9,7 +9,7 @@ from bendlet.emit.device.reach import Bangs, Reach
 from bendlet.emit.lockstep.forks import ForkingWriter, entrance
 from bendlet.emit.lockstep.functions import Instance, Instances
 from bendlet.emit.lockstep.words import Word, read_row, shape_of
-from bendlet.emit.runtime import runtime_text
+from bendlet.emit.runtime import runtime_text, setup_text
 from bendlet.emit.values import braced, c_string
 from bendlet.lower import ir
 from bendlet.lower.callgraph import CallGraph
@@ -68,7 +68,8 @@ class Lockstep:
             "static const char lockstep_source[] =",
             *(f"    {c_string(line.lstrip(' '))}" for line in self.source.splitlines(keepends=True)),
             "    ;",
-            *map(runtime_text, ("lockstep/interface.h", "lockstep/loader.c")),
+            runtime_text("lockstep/interface.h"),
+            setup_text("lockstep/loader.c"),
         ]
 
     def call(self, root: ir.Function, on_threads: str) -> list[str]:

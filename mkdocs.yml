@@ -23,6 +23,9 @@ theme:
         icon: material/weather-sunny
         name: Switch to light
 
+extra_css: [theme/book.css]
+extra_javascript: [theme/book.js]
+
 markdown_extensions:
   - admonition
   - attr_list

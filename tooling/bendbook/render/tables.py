@@ -100,7 +100,7 @@ class _Timings:
         if figure and figure.is_size:
             return f"Saving in {self.directive.metric}"
         if self.directive.metric:
-            return f"Speed-up of {self.directive.metric}"
+            return f"Speed-up of {'CPU time' if self.directive.metric == 'user' else self.directive.metric}"
         return "Speed-up of work" if self.directive.net else "Speed-up"
 
     def baseline_of(self, result: Result) -> Result | None:

@@ -139,4 +139,4 @@ def test_no_page_of_the_book_has_a_serious_fault_or_spills_over(scheme, publish,
             (page.parent.name, "too wide", text)
             for text in tab.locator(".bb-scroll, .bb-quote code").evaluate_all(wide)
         ]
-    assert not faults
+    assert not faults, "\n".join(map(str, faults))

@@ -39,7 +39,7 @@ def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
     found = {
         uri_of(name): _archive(example, verdict, site_url) for name, example in verdict.book.examples.items()
     }
-    return found and found | {f"bendbook/download/{wheel_name()}": own_wheel()}
+    return found and found | {f"bendbook/tool/{wheel_name()}": own_wheel()}
 
 
 def _archive(example: Example, verdict: Verdict, site_url: str) -> bytes:

@@ -49,7 +49,7 @@ def _is_plain(table: Table, expected: Value | None) -> bool:
 
 
 def readme(name: str, table: Table, commands: list[str], site_url: str) -> str:
-    wheel = f"bendbook/download/{wheel_name()}"
+    wheel = f"bendbook/tool/{wheel_name()}"
     where = f"Fetch {site_url.rstrip('/')}/{wheel}" if site_url else f"Fetch {wheel} from the book's site"
     by_hand = textwrap.indent("\n".join(commands), "    ")
     return f"""{name}

@@ -59,7 +59,7 @@ def test_only_a_proof_with_no_way_round_the_checker_is_called_proved(book):
     book.build().ok()
     badges = [badge.text for badge in book.page().all(".bb-badge")]
     assert badges[0].startswith("proved by bendlet") and badges[1].startswith("proved, and verified on cpu")
-    assert badges[2].startswith("checked by") and badges[3].startswith("checked by")
+    assert len(badges) > 3 and all("checked by" in badge and "proved" not in badge for badge in badges[2:])
     book.write("code/proof.bend", proof.replace("{==}", "?TODO"))
     failed = book.build()
     assert failed.code == 1 and "1 TODO found" in failed.said
@@ -178,7 +178,9 @@ def test_an_expected_failure_shows_its_diagnostic_until_it_compiles(book):
 
 
 def test_what_bendlet_does_not_support_is_no_expected_failure(book):
-    book.write("code/p.bend", "import Base\n\nlaw same:\n  {1n == 1n : Nat}\n\ndef same():\n  {==}\n")
+    book.write(
+        "code/p.bend", "import Base\n\ndef shut(socket: Socket) -> IO(Unit):\n  Socket.close(socket)\n"
+    )
     book.manifest('[p]\nsource = "p.bend"\nfails = "unsupported"')
     book.chapter('{{ quote("p.bend") }}')
     book.run("check").fails("uses what bendlet does not support", 'needs = "upstream"')

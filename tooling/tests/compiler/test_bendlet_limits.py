@@ -77,7 +77,10 @@ PAST = {
     "sum": (long_sum(limits.CHAIN), f"more than {limits.CHAIN} statements"),
     "list": (long_list(limits.CHAIN + 2), f"more than {limits.CHAIN} statements"),
     "pattern": (long_pattern(limits.PATTERN_SIZE + 1), f"a Nat pattern longer than {limits.PATTERN_SIZE}"),
-    "type": (doubling_type(60), f"a type of more than {limits.TYPE_SIZE} names"),
+    "type": (
+        doubling_type(60) + "\ndef main() -> Maybe<T60>: None{}",
+        f"a type of more than {limits.TYPE_SIZE} names",
+    ),
     "branches": (doubling_match(24), f"a def that unfolds to over {limits.MATCH_BRANCHES} branches"),
     "generic-value": (
         "def main() -> U32: f = Pair.fst; f(U32, U32, (1, 2))",

@@ -10,6 +10,7 @@ from bendlet_harness import CODE, PROGRAMS, STRICT_C, bendlet, run, seeds, write
 from bendlet_mutator import mutated
 
 SOURCES = [*sorted(PROGRAMS.glob("*.bend")), CODE / "queens/main.bend", CODE / "pow2.bend"]
+SOURCES += sorted(PROGRAMS.with_name("proofs").glob("*.bend"))
 MUTANTS_A_SEED = 60
 # Upstream refuses to build these whole programs, and no one place is to blame.
 UNPLACED = re.compile(r"Error: (no main to run|a build needs import Base|main's type .* cannot be printed)")

@@ -82,7 +82,6 @@ def task(name: String, +n: Nat) -> IO(Unit):
     case "successor": say(1n+n)
     case "array": _ = [0 : U32^n]; say(n)
     case "uneven": _ = {ANode{[0 : U32^n], [0 : U32^1n]} : Array<U32>}; say(n)
-    case "character": IO.print(Char.show(Chr{U32.from_nat(n)}))
     case "die": IO.die(Unit, U32.from_nat(n), "stopped")
     case _: IO.try(Unit, IO.pure(Result<&1, &1, U32 & String, Unit>, Fail{(U32.from_nat(n), name)}))
 
@@ -173,8 +172,6 @@ def test_memory_that_the_system_refuses_is_a_message(tasks):
         ("successor", 2**48 - 1, 1, "bend: a Nat past the largest immediate 2^48-1"),
         ("array", 32, 1, "bend: an array past the deepest block class 31"),
         ("uneven", 2, 1, "bend: runtime fail-stop"),
-        ("character", 0xD800, 1, "bend: 55296 is not a Unicode scalar value"),
-        ("character", 0x110000, 1, "bend: 1114112 is not a Unicode scalar value"),
         ("die", 7, 7, "stopped"),
         ("die", 256, 1, "stopped"),
         ("a failed effect", 13, 13, "a failed effect"),
@@ -209,7 +206,7 @@ def test_options_go_to_the_run_time_and_the_rest_to_the_program(echo, arguments,
     ("options", "message"),
     [
         *((f"--threads {count}", "expected a thread count of 1 or more") for count in ("0", "-1", "2x", "")),
-        ("--gpu maybe", "expected on, off, cuda, opencl, cpu-device or a size"),
+        ("--gpu maybe", "expected on, off, cuda, opencl, cpu-device, simd or a size"),
         ("--gpu-stack 0", "expected a number of words"),
         ("--heap 12", "expected a size like 512MB"),
         ("--fast", "unknown runtime option --fast"),

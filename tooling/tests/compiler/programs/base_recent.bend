@@ -11,7 +11,7 @@ def main() -> IO(Unit):
     floats([F32.from_nat(Nat.pow(2n, 40n))])
     IO.print(List.show(~&1, ~Nat, ~Nat.show, [F32.to_nat(1099511627776.0), F32.to_nat(3.0e14), F32.to_nat(2.5)]))
     IO.print(List.show(~&1, ~Nat, ~Nat.show, [U32.popcount(11), U32.popcount(4294967295), U32.ctz(40), U32.ctz(0)]))
-    IO.print(U32.hex(48879) ++ U32.hex(0) ++ String.quote("a\"'\n\u{7f}") ++ Char.quote(39, '\'') ++ "\u{dead}")
+    IO.print(U32.hex(48879) ++ U32.hex(0) ++ String.quote("a\"'\n\u{7f}") ++ Char.quote(39, '\'') ++ "\u{dead}\u{110000}")
     IO.print(Array.show(~U32, ~(text => cell => text ++ U32.show(cell)), [7 : U32^1n]))
     Array.write(~U32, ~(text => cell => IO.write(text ++ U32.show(cell))), [8 : U32^1n])
     IO.print("")
@@ -22,6 +22,6 @@ def main() -> IO(Unit):
 #|[1099511600000]
 #|[1099511627776, 0, 2]
 #|[3, 32, 3, 32]
-#|beef"a\"'\n\u{7f}"\'�
+#|beef"a\"'\n\u{7f}"\'��
 #|[7, 7]
 #|[8, 8]

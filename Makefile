@@ -59,11 +59,13 @@ opencl: | .venv/.book
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	touch $@
 
-# Move every pin to the newest version that pyproject.toml allows.
+# Move every pin to the newest version that pyproject.toml allows. Debian 12 has Python 3.11.2, which is too old for
+# the newest pymdown-extensions.
 pins:
 	$(PYTHON) -m venv --clear .cache/pins
 	.cache/pins/bin/pip install -q -e '.[dev]'
-	.cache/pins/bin/pip freeze --exclude-editable > constraints.txt
+	.cache/pins/bin/pip freeze --exclude-editable \
+	  | sed '/^pymdown-extensions==/s/$$/; python_full_version >= "3.11.5"/' > constraints.txt
 
 clean:
 	rm -rf site .cache

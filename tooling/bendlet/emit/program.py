@@ -11,7 +11,7 @@ from bendlet.emit.heap import drop_on_host, heap_functions
 from bendlet.emit.host import HostWriter, closure_support
 from bendlet.emit.lockstep.library import Lockstep
 from bendlet.emit.printing import show_functions
-from bendlet.emit.recursion import split_definition
+from bendlet.emit.recursion import is_split, split_definition
 from bendlet.emit.runtime import runtime_text, setup_text
 from bendlet.emit.values import braced, c_string
 from bendlet.errors import Misuse, Unsupported
@@ -71,7 +71,7 @@ def host_functions(graph: CallGraph, kernel: Kernel | None, lockstep: Lockstep) 
     headers, definitions = [], []
     for function in graph.order:
         writer = HostWriter(function, has_device=kernel is not None)
-        splits = function in graph.callees[function] and not function.forks()
+        splits = is_split(function, graph)
         qualifier = "INLINE" if splits or function in inlined else "static"
         headers.append(f"{writer.header(qualifier)};")
         definition = (

@@ -11,11 +11,19 @@ from bendlet.emit import values
 from bendlet.emit.functions import BlockWriter, declared
 from bendlet.emit.values import braced
 from bendlet.lower import ir
+from bendlet.lower.callgraph import CallGraph
 from bendlet.lower.layouts import Layout, Storage, Variant
 
 SPREAD_WORDS = 4
 BASE_CASE_STATEMENTS = 12
 OPENING_TESTS = 4
+
+
+def is_split(function: ir.Function, graph: CallGraph) -> bool:
+    """A function that forks gains only where it walks a tree, half of whose calls are on leaves."""
+    exit = function.body.exit
+    walks_cells = isinstance(exit, ir.Switch) and exit.scrutinee.layout.storage == Storage.BOXED
+    return function in graph.callees[function] and (walks_cells or not function.forks())
 
 
 def is_spread(layout: Layout) -> bool:
@@ -70,17 +78,15 @@ class OpeningWriter(BlockWriter):
         exit = block.exit
         if isinstance(exit, ir.Return) and len(block.statements) <= BASE_CASE_STATEMENTS:
             return super().block(block) if all(map(self.is_cheap, block.statements)) else [self.call]
-        # A test of a value that it owns would consume it.
-        if isinstance(exit, ir.Switch) and not block.statements and exit.is_borrowed:
+        if not isinstance(exit, ir.Switch) or block.statements:
+            return [self.call]
+        if exit.is_borrowed or exit.scrutinee.layout.owns_heap:
             return self.leaves(exit)
-        if isinstance(exit, ir.Switch) and not block.statements and not exit.scrutinee.layout.owns_heap:
-            self.tests_left -= len(exit.arms) - 1
-            if self.tests_left >= 0:
-                return self.switch(exit)
-        return [self.call]
+        self.tests_left -= len(exit.arms) - 1
+        return self.switch(exit) if self.tests_left >= 0 else [self.call]
 
     def leaves(self, switch: ir.Switch) -> list[str]:
-        """Only the arms for values with no cell, which one test tells from all the rest."""
+        """Only the arms for values with no cell: one test tells them from the rest, and consumes nothing."""
         scrutinee, lines = switch.scrutinee, []
         for arm in switch.arms if scrutinee.layout.storage == Storage.BOXED else ():
             if isinstance(arm.test, Variant) and arm.test.is_immediate:

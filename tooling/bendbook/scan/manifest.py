@@ -47,6 +47,8 @@ class Manifest(Struct, frozen=True):
         table = self.owners.get((table, key), table)
         if table in self.inline:
             return self.inline[table].place
+        if table not in self.text:  # most examples have none, and a pattern for each is slow to compile
+            return Place(self.name, 1)
         header = re.search(rf"""^[ \t]*\[*\s*["']?{re.escape(table)}["']?\s*[\].=]""", self.text, re.M)
         start = header.start() if header else 0
         pattern = rf"""^[ \t]*(?:\[.*\.)?["']?{re.escape(key)}["']?\s*[=.\]]"""

@@ -238,6 +238,24 @@ def test_a_chart_draws_its_figures_to_scale_and_says_them_in_words(book):
     assert "Cited, not measured by this book: A <Paper>." in page.words
 
 
+def test_a_line_chart_gives_its_values_on_a_true_axis(book):
+    cited = CITED.replace('"cpu:4"', '"cpu:14"')
+    book.write("book/measurements/paper.toml", cited)
+    book.chapter('{{ chart("x", machine="paper") }}')
+    chart = book.published().one("svg")
+    one, two, fourteen, _ = (float(dot.attributes["cx"]) for dot in chart.all("circle"))
+    assert fourteen - two == pytest.approx(12 * (two - one), abs=1.5)
+    assert {"8.0 s", "1", "14"} <= {text.words for text in chart.all("text")}
+
+
+def test_a_header_of_many_examples_has_one_badge(book):
+    book.write("code/shared.h", "#define ANSWER 1\n")
+    for name in "abc":
+        book.write(f"code/{name}.c", c_program('printf("%d\\n", ANSWER);', '#include "shared.h"'))
+    book.chapter('{{ quote("shared.h") }}\n\n' + "\n\n".join(f'{{{{ output("{n}.c") }}}}' for n in "abc"))
+    assert "verified in all its 3 examples" in book.published().one(".bb-quote").one(".bb-badge").words
+
+
 def test_a_table_unfolds_to_samples_cold_run_and_stderr(book):
     book.write("code/a.c", c_program('puts("1"); fputs("a warning", stderr);'))
     book.manifest('[a]\nsource = "a.c"\nruns = 3')

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from book_kit import alive, c_printing, c_program, noting_pid, pids_in, wait_for
+from book_kit import POW2, alive, c_printing, c_program, noting_pid, pids_in, wait_for
 
 from bendbook.hosts.preview import Preview
 from bendbook.model.settings import Options, Settings
@@ -38,6 +38,15 @@ def test_broken_settings_are_a_box_on_the_very_first_build(book, serve):
     server.shows("code/examples.toml:1", without="timout")
     book.manifest("")
     server.shows("Home", without="examples.toml")
+
+
+def test_a_syntax_error_is_headed_as_one(book, serve):
+    book.write("code/a.bend", POW2.replace("pow2(10n)))", "pow2(10n))"))
+    book.chapter('{{ output("a.bend") }}')
+    server = serve()
+    server.shows("Syntax error · ")
+    book.write("code/a.bend", POW2.replace("pow2(10n)", "pow3(10n)"))
+    assert server.shows("pow3", without="Syntax error").all(".bb-problem")
 
 
 def test_a_newer_edit_cancels_the_run_and_the_old_value_is_marked(book, serve, tmp_path):

@@ -16,6 +16,7 @@ from bendbook.model.problems import Place, Problem
 
 TOKEN = re.compile(r"(bendbook[0-9a-f]{10}n)\d+z")
 
+_TOKEN_OR_BOXES = re.compile(r"(bendbook[0-9a-f]{10}n)\d+[zb]")
 _END_OF_BLOCK = re.compile(r"</(?:p|h[1-6]|table|summary)>|(?=</(?:li|dd)>)|\Z")
 _TAG = r"""<[a-zA-Z][^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*)*>"""
 
@@ -58,7 +59,7 @@ class Page(Struct, frozen=True):
         settings = settings_in_html(content, TOKEN)
         for span, replacement in self.edits:
             for token in TOKEN.finditer(replacement):
-                block = self.pieces[int(token[0][len(self.token) : -1])].block
+                block = self._piece(token).block
                 allowed = (Setting.PROSE, Setting.HEADING, *([] if block else [Setting.ATTRIBUTE]))
                 if settings.get(token[0]) not in allowed:
                     message = "this directive was verified, but did not reach the page's prose"
@@ -76,42 +77,52 @@ class Page(Struct, frozen=True):
         """Put each piece in the place of its token. `root` is the way to the site's root, such as `../`."""
         if not self.pieces or self.token not in content:
             return content
-        token = re.compile(rf"{self.token}(\d+)z")
 
-        def as_text(tag: re.Match[str]) -> str:
-            return token.sub(lambda match: html.escape(self.pieces[int(match[1])].text), tag[0])
+        def as_text(token: re.Match[str]) -> str:
+            return html.escape(self._piece(token).text) if token[1] == self.token else token[0]
 
-        def as_html(match: re.Match[str]) -> str:
-            piece = self.pieces[int(match[1])]
-            if match[2] == "b":
+        def as_html(token: re.Match[str]) -> str:
+            if token[1] != self.token:
+                return token[0]
+            piece = self._piece(token)
+            if token[0].endswith("b"):
                 return piece.boxes
             return piece.boxes + piece.html if piece.block else piece.html
 
-        content = re.sub(_TAG, lambda tag: as_text(tag) if self.token in tag[0] else tag[0], content)
-        content = re.sub(r"<p>(.*?)</p>", lambda match: self._split(match, token), content, flags=re.S)
-        content = self._with_box_tokens(content, token)
-        return re.sub(rf"{self.token}(\d+)([zb])", as_html, content).replace(f"{self.token}root", root)
+        content = re.sub(_TAG, lambda tag: TOKEN.sub(as_text, tag[0]), content)
+        content = re.sub(r"<p>(.*?)</p>", self._split, content, flags=re.S)
+        content = self._with_box_tokens(content)
+        return _TOKEN_OR_BOXES.sub(as_html, content).replace(f"{self.token}root", root)
 
-    def _with_box_tokens(self, content: str, token: re.Pattern[str]) -> str:
+    def _piece(self, token: re.Match[str]) -> Piece:
+        return self.pieces[int(token[0][len(self.token) : -1])]
+
+    def _tokens_in(self, text: str) -> list[re.Match[str]]:
+        """A plugin that joins pages brings other pages' tokens too."""
+        return [token for token in TOKEN.finditer(text) if token[1] == self.token]
+
+    def _with_box_tokens(self, content: str) -> str:
         """The problems of an inline piece go after the block that holds it."""
         boxes: dict[int, str] = defaultdict(str)
-        for match in token.finditer(content):
-            piece = self.pieces[int(match[1])]
-            if piece.boxes and not piece.block and (end := _END_OF_BLOCK.search(content, match.end())):
-                boxes[end.end()] += f"{self.token}{match[1]}b"
+        for token in self._tokens_in(content):
+            piece = self._piece(token)
+            if piece.boxes and not piece.block and (end := _END_OF_BLOCK.search(content, token.end())):
+                boxes[end.end()] += f"{token[0][:-1]}b"
         for position in sorted(boxes, reverse=True):
             content = content[:position] + boxes[position] + content[position:]
         return content
 
-    def _split(self, paragraph: re.Match[str], token: re.Pattern[str]) -> str:
+    def _split(self, paragraph: re.Match[str]) -> str:
         """A block cannot stand inside a paragraph, so the paragraph is cut around it."""
-        blocks = [match[0] for match in token.finditer(paragraph[1]) if self.pieces[int(match[1])].block]
+        text = paragraph[1]
+        blocks = [token for token in self._tokens_in(text) if self._piece(token).block]
         if not blocks:
             return paragraph[0]
-        parts = re.split(f"({'|'.join(blocks)})", paragraph[1])
-        return "\n".join(
-            part if part in blocks else f"<p>{part.strip()}</p>" for part in parts if part.strip()
-        )
+        parts, start = [], 0
+        for block in blocks:
+            parts += [_paragraph(text[start : block.start()]), block[0]]
+            start = block.end()
+        return "\n".join(filter(None, [*parts, _paragraph(text[start:])]))
 
     def _place_of(self, text: str) -> Place:
         """Its last line in the chapter outside a directive; else the first line."""
@@ -119,3 +130,7 @@ class Page(Struct, frozen=True):
         offsets = (match.start() for match in re.finditer(re.escape(text), own))
         outside = [at for at in offsets if not any(span.start <= at < span.end for span, _ in self.edits)]
         return Place(self.chapter.name, own.count("\n", 0, outside[-1]) + 1 if outside else 1)
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{text.strip()}</p>" if text.strip() else ""

@@ -1,5 +1,6 @@
 """The MkDocs plugin: hooks only. It verifies in `on_pre_build`, before MkDocs empties the site."""
 
+import gc
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,6 +61,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         context = click.get_current_context(silent=True)  # `serve --clean` calls itself "build"
         self._serving = command == "serve" or (context is not None and context.command.name == "serve")
         self._dirty, self._has_built, self._depth = dirty, False, 0
+        gc.freeze()  # what is imported stays, so neither collections nor the exit need walk it
 
     def on_config(self, config: MkDocsConfig) -> None:
         for extension in NEEDED_EXTENSIONS:

@@ -17,8 +17,10 @@ estimate:
 serve: .venv/.book opencl
 	$(BIN)/mkdocs serve --dev-addr 127.0.0.1:8000
 
+# The tests start Python many hundreds of times, so they get bytecode even where PYTHONDONTWRITEBYTECODE is set.
 test: lint opencl
-	$(BIN)/pytest -n auto
+	$(BIN)/python -m compileall -q tooling/bendbook tooling/bendlet
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -110,6 +110,12 @@ class Book:
     def manifest(self, text):
         self.write("code/examples.toml", textwrap.dedent(text).lstrip("\n"))
 
+    def become_the_starter(self):
+        """With a set number of rounds: beside other tests, retakes would run to their limit."""
+        self.run("init", self.root.with_name("starter")).ok()
+        self.root = self.root.with_name("starter")
+        self.manifest(self.read("code/examples.toml") + "runs = 3\n")
+
     def counting(self, name, then='puts("1");'):
         """A C program that leaves its name in a log outside the book each time that it runs."""
         log = f'FILE *log = fopen("{self.counter}", "a"); fputs("{name}\\n", log); fclose(log);'

@@ -1,5 +1,6 @@
 """The lanes `gpu` and `gpu-on-cpu`, with real compilers and a real OpenCL driver."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -56,7 +57,9 @@ def test_a_bang_runs_on_the_cpu_device_and_is_labelled_as_one(book):
     book.manifest('[p]\nsource = "p.bend"\nfloor = "floor.bend"\nruns = 2')
     book.chapter('{{ timings("p", "floor.bend", net=true) }}\n\nIt {{ availability("p", "gpu") }}.')
     page = book.published()
-    results = book.results()
+    results = {
+        (row["example"], row["lane"]): row for row in json.loads(book.read("site/bendbook.json"))["results"]
+    }
     device, gpu = results["p", "gpu-on-cpu"], results["p", "gpu"]
     assert (device["status"], device["checksum"]) == ("measured", "1024") and device["launches"] >= 1
     assert gpu["status"] == "unavailable" and "seconds" not in gpu
@@ -70,6 +73,13 @@ def test_a_bang_runs_on_the_cpu_device_and_is_labelled_as_one(book):
     assert table[5] == ["gpu", "unavailable: neither CUDA nor OpenCL finds a GPU on this machine"]
     assert [row[3] for row in table[7:10]] == ["below resolution"] * 3
     assert "It did not run here: neither CUDA nor OpenCL finds a GPU" in page.words
+
+
+@pytest.mark.needs("opencl", "no-gpu")
+def test_a_required_lane_must_be_there(book):
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.manifest('[p]\nsource = "p.bend"\nexpect = 1024')
+    book.chapter('It {{ availability("p", "gpu") }}.')
     book.configure(require=["gpu-on-cpu"])
     book.run("check").ok()
     book.configure(require=["gpu"])

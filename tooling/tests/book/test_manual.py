@@ -18,9 +18,8 @@ PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if FILE.search(page.read_text())], ids=lambda p: p.stem
 )
-def test_a_pages_files_build_in_the_starter_book(book, tmp_path, page):
-    book.run("init", tmp_path / "starter").ok()
-    book.root = tmp_path / "starter"
+def test_a_pages_files_build_in_the_starter_book(book, page):
+    book.become_the_starter()
     for name, _, text in FILE.findall(page.read_text()):
         book.write(name, text)
     book.run("accept").ok()

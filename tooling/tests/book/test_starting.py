@@ -56,9 +56,7 @@ def test_install_init_and_build_in_an_empty_folder(tmp_path, package):
 
 
 def test_a_changed_starter_names_the_line_whose_edit_mends_it(book):
-    for name in ("mkdocs.yml", "chapters/index.md"):
-        (book.root / name).unlink()
-    book.run("init").ok()
+    book.become_the_starter()
     book.edit("code/sum.bend", "24n", "23n")
     old, new = (str(2**n * (2**n - 1) // 2 % 2**32) for n in (24, 23))
     failed = book.run("check").fails(f"expected {old}, found {new}", "code/examples.toml:3")

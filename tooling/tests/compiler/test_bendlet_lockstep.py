@@ -144,14 +144,19 @@ def on_edge_values():
     return text + "".join(lines) + f"  s{len(lines)}\n" + TREE
 
 
+@pytest.fixture(scope="module")
+def edge_values(tmp_path_factory):
+    return build_text(tmp_path_factory.mktemp("edge-values"), on_edge_values())
+
+
 @pytest.mark.parametrize("instructions", SETS)
-def test_every_primitive_gives_the_scalar_bits(instructions, tmp_path):
-    assert agrees(build_text(tmp_path, on_edge_values()), "--simd", instructions).status == 0
+def test_every_primitive_gives_the_scalar_bits(instructions, edge_values):
+    assert agrees(edge_values, "--simd", instructions).status == 0
 
 
 @pytest.mark.needs("clang")
-def test_clang_agrees(tmp_path):
-    assert agrees(build_text(tmp_path, on_edge_values()), env=os.environ | {"CC": "clang"}).status == 0
+def test_clang_agrees(edge_values):
+    assert agrees(edge_values, env=os.environ | {"CC": "clang"}).status == 0
 
 
 def test_the_useful_share_is_the_divergence(tmp_path):

@@ -100,6 +100,8 @@ def _rewrite_fences(verdict: Verdict, ties: list[Use], pinned: set[Use]) -> dict
     """The new lines of each fence that can be put right. `pinned` are the quotes just accepted."""
     book, fences = verdict.book, {}
     for use in ties:
+        if use.pasted and use.pasted.doubt:
+            continue
         if (mismatch := verdict.mismatches.get(use)) and (
             not mismatch.is_refused or (mismatch.is_astray and use in pinned)
         ):

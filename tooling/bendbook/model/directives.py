@@ -226,6 +226,7 @@ class Pasted(Struct, frozen=True):
     lines: tuple[str, ...]  # less the fence's own indentation
     first_line: int  # the chapter's line that holds the first of them
     language: str
+    doubt: str = ""  # why it may hold more than its author meant it to
 
 
 class Use(Struct, frozen=True, eq=False):

@@ -22,7 +22,7 @@ from bendbook.model.settings import Settings
 from bendbook.scan import includes
 from bendbook.scan.expressions import evaluate
 from bendbook.scan.includes import Include, Target
-from bendbook.scan.markdown import Fence, Landmark, Text, Tie
+from bendbook.scan.markdown import Fence, Landmark, Text, Tie, stray_mark
 from bendbook.scan.prose import Prose
 from bendbook.store.files import read_text
 
@@ -145,9 +145,16 @@ class Fences:
             self.problems.append(error.at(place))
             return Span(tie.start, tie.end, place)
         first_line = self.chapter.place(fence.start).line + 1
-        pasted = Pasted(tuple(line for _, line in fence.lines), first_line, language_in(fence.info))
+        lines = tuple(line for _, line in fence.lines)
+        pasted = Pasted(lines, first_line, language_in(fence.info), self._doubt(fence))
         numbers = numbers_in(self.text, tie.call) if type(directive) is Quote else ()
         return Span(tie.start, fence.end, place, (Use(directive, place, numbers, pasted),), fence.info)
+
+    def _doubt(self, fence: Fence) -> str:
+        if (offset := stray_mark(self.text, fence, self._all)) is None:
+            return ""
+        cause = f"it may lack its closing marks, since those near line {self.chapter.place(offset).line}"
+        return f"{cause} do not pair up; close each fence, with longer marks where one holds another"
 
     def _with_includes(self, fence: Fence) -> Span:
         parts: list[str | Use] = []

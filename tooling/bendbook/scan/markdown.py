@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -103,6 +103,29 @@ def fences(text: str, start: int) -> Iterator[Fence]:
             first = offsets[index - 1] + opening.start(2)
             yield Fence(first, offsets[last + 1] - 1, opening[2], opening[3].strip(), tuple(body))
             index = last + 1
+
+
+def stray_mark(text: str, fence: Fence, all_fences: Sequence[Fence]) -> int | None:
+    """The offset of the first sign that a fence has lost its closing marks, and ends at another's.
+
+    It then holds the opening marks of the next block, or the comment above that block. Or it ends at those
+    marks, and puts every later fence out of step, until one holds an opening or an opening is left over.
+    """
+    last_offset, last = next(((at, line) for at, line in reversed(fence.lines) if line.strip()), (0, ""))
+    if any(isinstance(mark, Tie) for mark in landmarks(last, 0)):
+        return last_offset
+    for line in re.compile("(?m)^.*").finditer(text, fence.start):
+        opening = _OPENING.match(line[0])
+        if opening is None or opening[2][0] != fence.marks[0]:
+            continue
+        offset = line.start() + opening.start(2)
+        owner = next((other for other in all_fences if other.start <= offset < other.end), None)
+        if owner is None:
+            return offset
+        is_own = offset == owner.start or line.end() >= owner.end
+        if not is_own and opening[2].startswith(owner.marks):
+            return offset
+    return None
 
 
 def _end_of_braces(text: str, start: int) -> int | None:

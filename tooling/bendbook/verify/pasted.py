@@ -54,6 +54,7 @@ def _mismatch(use: Use, what: str, right: list[str], obstacle: str = "") -> Mism
     assert use.pasted
     if any(_INCLUDE.fullmatch(line) and line not in right for line in use.pasted.lines):
         obstacle = "a tied fence holds the text itself, so remove either the include line or the comment"
+    obstacle = use.pasted.doubt or obstacle
     kind: Kind = "error" if obstacle else "changed"
     message = (
         f"this fence is not {what}; {obstacle or 'reread the prose about it, then run `bendbook accept`'}"

@@ -176,6 +176,26 @@ def test_accept_rewrites_the_fences_and_no_other_byte(book, end):
     assert book.published().one("blockquote").one("pre").text == "```\n$ x"
 
 
+@pytest.mark.parametrize("call", ['output("a.c")', 'quote("a.c", lines="1")'])
+@pytest.mark.parametrize(
+    "later",
+    [
+        "```python\nx = 1\n```",
+        "```\nx = 1\n```",
+        "```\nx = 1\n```\n\nMore.\n\n```c\nint y;\n```",
+        "````\nx = 1\n````",
+        "- item\n\n    ```c\n    int y;\n    ```\n\n```\nx\n```",
+        '<!-- bendbook: output("a.c") -->\n```\n42',
+    ],
+)
+def test_accept_refuses_a_fence_that_has_lost_its_closing_marks(book, call, later):
+    book.write("code/a.c", c_printing(42))
+    book.chapter(f"<!-- bendbook: {call} -->\n```text\n41\n\nA paragraph.\n\n{later}\n\nThe end.")
+    before = book.read("chapters/index.md")
+    book.run("accept").fails("chapters/index.md:3: ", "may lack its closing marks")
+    assert book.read("chapters/index.md") == before
+
+
 def test_accept_does_not_paste_output_that_varies_or_that_expect_forbids(book):
     book.write("code/a.c", c_program('printf("%d\\n", getpid());'))
     book.write("code/b.c", c_printing(2) + "#|1\n")

@@ -46,7 +46,7 @@ jobs:
           BENDBOOK_TESTS_NEED: bend
         run: |
           make .venv/.dev
-          .venv/bin/pytest tooling/tests/book/test_real_upstream.py
+          .venv/bin/pytest tooling/tests/bendbook/toolchains/test_real_upstream.py
       - uses: actions/upload-artifact@v7
         with:
           name: site-${{ matrix.bend }}

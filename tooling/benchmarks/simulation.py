@@ -13,8 +13,8 @@ from statistics import median
 from trials import in_rounds
 
 from bendbook.model.comparisons import Bounds
-from bendbook.model.figures import Ratio, Ruling, ratio_of, rule
 from bendbook.model.measurements import Sample
+from bendbook.timing.figures import Ratio, Ruling, ratio_of, rule
 
 TRUTH = 1.5
 

@@ -1,5 +1,5 @@
 """`python -m bendbook`."""
 
-from bendbook.cli import main
+from bendbook.hosts.cli import main
 
 main(prog_name="bendbook")

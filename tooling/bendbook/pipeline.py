@@ -4,9 +4,6 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from pathlib import Path
 
-from bendbook.measure.background import Background
-from bendbook.measure.scheduler import Scheduler
-from bendbook.measure.sittings import arrange
 from bendbook.model.book import Book, Plan
 from bendbook.model.directives import Chapter
 from bendbook.model.jobs import Job
@@ -17,9 +14,12 @@ from bendbook.model.results import Mark, Result
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Lock, Stored
 from bendbook.plan.planner import Timing, plan
+from bendbook.run.background import Background
+from bendbook.run.scheduler import Scheduler
 from bendbook.scan.chapters import read_body
 from bendbook.scan.reader import scan
 from bendbook.store.stored import read_stored
+from bendbook.timing.sittings import arrange
 from bendbook.verify.findings import Finding
 from bendbook.verify.pins import check_pins
 from bendbook.verify.verdict import Verdict, verify
@@ -120,7 +120,7 @@ def on_cluster(
 ) -> tuple[list[tuple[str, Machine, Verdict]], list[tuple[Job, str]]]:
     """A verdict for each host, and the jobs that were lost, each with the host that lost it."""
     try:
-        from bendbook.measure.cluster import measure_on_cluster
+        from bendbook.run.cluster import measure_on_cluster
     except ImportError as error:
         raise BookError("`--cluster` needs Dask; install bendbook with its `cluster` extra") from error
     harvest = measure_on_cluster(address, work.to_run, work.comparisons, say)

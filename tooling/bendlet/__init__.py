@@ -3,4 +3,4 @@
 The stages, in order, are the packages `parse`, `resolve`, `check`, `lower` and `emit`; `cli` runs them.
 """
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

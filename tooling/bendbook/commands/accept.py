@@ -9,15 +9,17 @@ from bendbook.model.book import Book, path_key
 from bendbook.model.checksums import Value, difference
 from bendbook.model.directives import Use
 from bendbook.model.measurements import Digests
-from bendbook.model.problems import BookError, Place, Problem, count, in_order, suggest
+from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Lock, Pin
-from bendbook.model.text import abridge
-from bendbook.pipeline import Timing, planned, settle
+from bendbook.pipeline import planned, settle
+from bendbook.plan.planner import Timing
 from bendbook.store.chapters import rewrite
 from bendbook.store.fences import fence_edits
 from bendbook.store.files import editing
 from bendbook.store.lock import read_lock, write_lock
+from bendbook.text.plain import abridge
+from bendbook.text.words import count, suggest
 from bendbook.verify.findings import Finding, State
 from bendbook.verify.verdict import Verdict
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bendbook.model.directives import Numbers
-from bendbook.model.problems import Problem, count, in_order
+from bendbook.model.problems import Problem, in_order
 from bendbook.model.ranges import Range, Ranges, spell
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Pin
@@ -16,6 +16,7 @@ from bendbook.pipeline import pins_of
 from bendbook.store.chapters import Edit, rewrite
 from bendbook.store.files import editing
 from bendbook.store.lock import read_lock, write_lock
+from bendbook.text.words import count
 from bendbook.verify.findings import Finding, State
 
 

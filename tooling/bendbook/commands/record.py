@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from bendbook.model import lanes
 from bendbook.model.book import Plan
-from bendbook.model.figures import figure_of
 from bendbook.model.measurements import Machine
-from bendbook.model.problems import BookError, Place, Problem, count, in_order
+from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.results import Result, Status
 from bendbook.model.settings import Settings
-from bendbook.pipeline import Timing, on_cluster, planned, settle
+from bendbook.pipeline import on_cluster, planned, settle
+from bendbook.plan.planner import Timing
 from bendbook.store.files import editing
 from bendbook.store.recordings import read_recording, write_recording
+from bendbook.text.words import count
+from bendbook.timing.figures import figure_of
 from bendbook.toolchains.machine import this_machine
 from bendbook.verify.verdict import Verdict, unmet_requirements
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from bendbook.model.problems import BookError, Place, count
+from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
 from bendbook.pipeline import check
 from bendbook.render.plain import Plain
 from bendbook.store.files import save
+from bendbook.text.words import count
 from bendbook.verify.verdict import Verdict
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from bendbook.model.examples import MANIFEST
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.results import Mark, Status
-from bendbook.model.schema import parse_toml
-from bendbook.model.settings import Settings, parse_options
+from bendbook.model.settings import Settings
 from bendbook.pipeline import check_download
 from bendbook.render.downloads import OPTIONS
 from bendbook.store.files import read_text
+from bendbook.store.options import parse_options
+from bendbook.store.schema import parse_toml
 
 
 def verify(folder: Path, say: Callable[[str], None]) -> list[Problem]:

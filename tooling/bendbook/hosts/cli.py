@@ -21,9 +21,10 @@ from bendbook.commands.record import NAME, record, record_cluster
 from bendbook.commands.render import render
 from bendbook.commands.verify import verify
 from bendbook.hosts.project import find_config, open_project
-from bendbook.model.problems import BookError, Place, Problem, count
+from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Options
 from bendbook.render.report import annotate, report_of_problem
+from bendbook.text.words import count
 
 config_option = click.option(
     "-f",

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from bendbook.hosts.project import Project, is_generated
 from bendbook.model.problems import BookError, Place
-from bendbook.model.schema import FieldError, parse_toml
-from bendbook.model.settings import Dialect, Options, Settings, parse_options, place_of_key
+from bendbook.model.settings import Dialect, Options, Settings, place_of_key
 from bendbook.store.files import read_text
+from bendbook.store.options import parse_options
+from bendbook.store.schema import FieldError, parse_toml
 
 SPARE_BOOK_DIR = "book-data"  # where mdBook builds into `book/`, as it does unless it is told otherwise
 

@@ -13,9 +13,10 @@ from mkdocs.utils.meta import get_data
 
 from bendbook.hosts.project import Project, is_generated
 from bendbook.model.problems import BookError, Place
-from bendbook.model.schema import FieldError
-from bendbook.model.settings import NEEDED_EXTENSIONS, Dialect, Settings, parse_options, place_of_key
+from bendbook.model.settings import NEEDED_EXTENSIONS, Dialect, Settings, place_of_key
 from bendbook.store.files import read_text
+from bendbook.store.options import parse_options
+from bendbook.store.schema import FieldError
 
 
 def config_file_of(config: MkDocsConfig) -> Path:

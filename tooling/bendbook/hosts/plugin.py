@@ -18,13 +18,14 @@ from bendbook.hosts.mkdocs_project import config_file_of, files_of, settings_of
 from bendbook.hosts.preview import Preview
 from bendbook.hosts.project import is_generated
 from bendbook.hosts.search import extend_index
-from bendbook.model.problems import BookError, Place, Problem, count, in_order
+from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
 from bendbook.pipeline import chapter_of, check
 from bendbook.render.listings import Hosting
 from bendbook.render.page import TOKEN, Page
 from bendbook.render.report import annotate
 from bendbook.render.site import STYLESHEET, Site, boxes, static_files
+from bendbook.text.words import count
 from bendbook.verify.verdict import Verdict
 
 if TYPE_CHECKING:

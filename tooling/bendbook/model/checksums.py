@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from bendbook.model.metrics import without_metric
-from bendbook.model.text import diff, printable
+from bendbook.text.plain import diff, printable
 
 MAX_PLAIN_CHARS = 64
 MAX_KEPT_BYTES = 64 * 2**10

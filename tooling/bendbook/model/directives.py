@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from bendbook.model.comparisons import Bounds
-from bendbook.model.html import Setting
 from bendbook.model.problems import Place
+from bendbook.text.html import Placement
 
 Scalar = int | float | str
 # A point of a sweep: `{"block": 32}`, or just `32` where one variable is swept.
@@ -251,7 +251,7 @@ class Span(Struct, frozen=True, eq=False):
     place: Place
     parts: tuple[str | Use, ...] = ()
     fence: str | None = None
-    setting: Setting = Setting.PROSE
+    placement: Placement = Placement.PROSE
     stays: bool = False  # an include that is checked here, and that mdBook then expands
 
     @property

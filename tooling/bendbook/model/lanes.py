@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from bendbook.model.problems import BookError, suggest
+from bendbook.model.problems import BookError
+from bendbook.text.words import suggest
 
 
 class Kind(StrEnum):

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from bendbook.model.checksums import Value
-from bendbook.model.problems import count
+from bendbook.text.words import count
 
 Digests = tuple[tuple[str, str], ...]  # the name and the digest of each file that a run wrote, by name
 STDOUT = ""  # among the written files: all that was printed, where that is a picture
@@ -100,3 +100,11 @@ class Measurement(Struct, frozen=True):
 
 
 Measured = dict[str, Measurement]  # by the job's key
+
+
+class Ended(Exception):
+    """The job can give no more samples."""
+
+    def __init__(self, measurement: Measurement) -> None:
+        super().__init__(measurement.ending)
+        self.measurement = measurement

@@ -52,21 +52,5 @@ class BookError(Exception):
         return Problem(self.place or Place("bendbook"), self.message, self.detail)
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a sentence about an unknown word: the nearest known one, or else the choices."""
-    from difflib import get_close_matches
-
-    choices = sorted(set(known))
-    if nearest := get_close_matches(word, choices, n=1):
-        return f"; did you mean `{nearest[0]}`?"
-    if 0 < len(choices) <= 20:
-        return "; the choices are " + ", ".join(f"`{choice}`" for choice in choices)
-    return ""
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
     return tuple(sorted(dict.fromkeys(problems), key=lambda problem: problem.place))

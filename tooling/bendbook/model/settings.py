@@ -10,8 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bendbook.model.lanes import Lane
-from bendbook.model.problems import BookError, Place
-from bendbook.model.schema import FieldError, convert
+from bendbook.model.problems import Place
 
 CACHE_DIR = ".cache/bendbook"
 NEEDED_EXTENSIONS = ("pymdownx.highlight", "pymdownx.superfences")
@@ -52,33 +51,6 @@ class Options(Struct, frozen=True):
     @property
     def required_lanes(self) -> list[Lane]:
         return [Lane.parse(word) for word in self.require if word != CLAIMS]
-
-
-def parse_options(values: Mapping[str, Any]) -> Options:
-    values = {key: value for key, value in values.items() if value is not None}
-    if isinstance(recipes := values.get("toolchains"), dict):
-        for name, recipe in recipes.items():
-            _check_recipe(name, recipe)
-    options = convert(values, Options, "option")
-    for word in set(options.require) - {CLAIMS}:
-        try:
-            Lane.parse(word)
-        except BookError as error:
-            raise FieldError("require", f"`require` takes lanes and `{CLAIMS}`: {error}") from error
-    return options
-
-
-def _check_recipe(name: str, recipe: object) -> None:
-    if name in ("bend", "c", "opencl", "cuda"):
-        raise FieldError(name, f"`{name}` is a built-in toolchain; give yours another name")
-    if not isinstance(recipe, dict):
-        return
-    convert(recipe, Recipe, f"key of toolchain `{name}`:")
-    given = {key for key, value in recipe.items() if value} - {"optional"}
-    if given & {"language", "compiler"} and given != {"language", "compiler"}:
-        raise FieldError(name, f"toolchain `{name}`: `language` and `compiler` go together, without commands")
-    if not given & {"run", "language"}:
-        raise FieldError(name, f"toolchain `{name}` needs `run`, or else `language` and `compiler`")
 
 
 class Dialect(Struct, frozen=True):

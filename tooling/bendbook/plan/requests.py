@@ -6,7 +6,8 @@ from bendbook.model.book import Book
 from bendbook.model.directives import Availability, Directive, Output, Series, Speedup, Time, Timed, Useful
 from bendbook.model.examples import Example
 from bendbook.model.lanes import Lane
-from bendbook.model.problems import BookError, suggest
+from bendbook.model.problems import BookError
+from bendbook.text.words import suggest
 
 
 class Selection(Struct, frozen=True):

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from bendbook.model import lanes
 from bendbook.model.examples import Example
-from bendbook.model.problems import count
 from bendbook.model.results import Mark, Result, Status
-from bendbook.model.units import show_share
+from bendbook.text.words import count, listed
+from bendbook.timing.units import show_share
 
 State = Literal["verified", "unverified", "pending", "failed"]
 REPLACED_CHARS = 60
@@ -21,11 +21,6 @@ class Badge(Struct, frozen=True):
     text: str
     example: str | None = None
     download: str | None = None  # relative to the site's root
-
-
-def listed(words: Iterable[object]) -> str:
-    *others, last = list(dict.fromkeys(map(str, words))) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from bendbook.model.results import Mark, Result, Status
-from bendbook.model.units import show_figure, show_interval, show_range, show_ratio
+from bendbook.timing.units import show_figure, show_interval, show_range, show_ratio
 from bendbook.verify.ledger import Compared, Reading, wall_time
 
 MEASURING = "measuring…"

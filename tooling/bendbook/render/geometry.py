@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bendbook.model.figures import Figure
+from bendbook.timing.figures import Figure
 
 # Narrow enough that its text can still be read when a phone scales it down.
 WIDTH = 420

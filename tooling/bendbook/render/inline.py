@@ -4,11 +4,11 @@ from msgspec import Struct
 
 from bendbook.model import lanes
 from bendbook.model.directives import Availability, Checksum, Speedup, Time, Useful
-from bendbook.model.figures import Ruling
 from bendbook.model.results import Mark, Status
-from bendbook.model.units import show_interval, show_ratio, show_share
 from bendbook.render import badges
 from bendbook.render.cells import MEASURING, caveats, figure_cell
+from bendbook.timing.figures import Ruling
+from bendbook.timing.units import show_interval, show_ratio, show_share
 from bendbook.verify.ledger import Basis, Compared, Reading
 from bendbook.verify.verdict import Verdict
 

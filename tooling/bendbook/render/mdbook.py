@@ -11,13 +11,13 @@ from functools import cache
 from msgspec.structs import replace
 
 from bendbook.model.directives import Chapter, Included, Span, Use, language_in
-from bendbook.model.html import Setting
 from bendbook.render.code import CodeView
 from bendbook.render.inline import InlineView
 from bendbook.render.outputs import OutputView
 from bendbook.render.plain import with_block
 from bendbook.render.site import STYLESHEET, Site, inert, static_files
 from bendbook.render.views import View
+from bendbook.text.html import Placement
 from bendbook.verify.verdict import Verdict
 
 _LINK = re.compile(r"\{\{\s*#")  # mdBook's own `links` reads our output, and would expand these
@@ -39,16 +39,16 @@ class MdBook:
                 if isinstance(view, str):
                     done += view
                 elif isinstance(view, InlineView):
-                    done += self._inline(view, span.setting, root)
+                    done += self._inline(view, span.placement, root)
                 elif view is not None:
                     done = with_block(done, self._block(span, view, root), text[span.end : span.end + 200])
         if not spans:
             return text
         return f"<style>{_style()}</style>\n\n{done}{text[position:]}"
 
-    def _inline(self, view: InlineView, setting: Setting, root: str) -> str:
+    def _inline(self, view: InlineView, placement: Placement, root: str) -> str:
         piece = self.site.piece(view, root, [])
-        if setting is not Setting.PROSE:
+        if placement is not Placement.PROSE:
             return inert(piece.text)
         parts = re.split(r"(<[^<>]*>)", piece.html)
         return "".join(

@@ -11,8 +11,8 @@ from collections import defaultdict
 from msgspec import Struct
 
 from bendbook.model.directives import UNREAD, Chapter, Span
-from bendbook.model.html import Setting, find_in_html, settings_in_html
 from bendbook.model.problems import Place, Problem
+from bendbook.text.html import Placement, find_in_html, placements_in_html
 
 TOKEN = re.compile(r"(bendbook[0-9a-f]{10}n)\d+z")
 
@@ -56,17 +56,17 @@ class Page(Struct, frozen=True):
     def audit(self, content: str) -> list[Problem]:
         """The last guard, on the converted page: each directive is there to be filled in, and no other."""
         problems = []
-        settings = settings_in_html(content, TOKEN)
+        placements = placements_in_html(content, TOKEN)
         for span, replacement in self.edits:
             for token in TOKEN.finditer(replacement):
                 block = self._piece(token).block
-                allowed = (Setting.PROSE, Setting.HEADING, *([] if block else [Setting.ATTRIBUTE]))
-                if settings.get(token[0]) not in allowed:
+                allowed = (Placement.PROSE, Placement.HEADING, *([] if block else [Placement.ATTRIBUTE]))
+                if placements.get(token[0]) not in allowed:
                     message = "this directive was verified, but did not reach the page's prose"
                     problems.append(
                         Problem(span.place, f"{message}; another plugin may have moved or removed it")
                     )
-        left = [text for text, setting in find_in_html(content, UNREAD) if setting.is_read]
+        left = [text for text, placement in find_in_html(content, UNREAD) if placement.is_read]
         if len(left) > self.chapter.literals:
             message = f"`{left[-1]}…` is left in the finished page, and nothing has read or verified it"
             advice = "write it in the chapter's own prose, or put it in backticks"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from bendbook.model.figures import figure_of, is_disturbed
 from bendbook.model.results import Mark, Result
+from bendbook.timing.figures import figure_of, is_disturbed
 
 _FLAGS = {"old": Mark.OLD, "stale": Mark.STALE, "draft": Mark.DRAFT, "unaccepted": Mark.UNACCEPTED}
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from bendbook.model.diagnostics import is_syntax_error
 from bendbook.model.directives import Chapter, Use
-from bendbook.model.html import Setting
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.render import downloads
 from bendbook.render.code import CodeView
@@ -21,6 +20,7 @@ from bendbook.render.report import REPORT, report
 from bendbook.render.tables import TableView
 from bendbook.render.templates import BUILT_IN, Templates
 from bendbook.render.views import ExamplesView, MachinesView, View, Views
+from bendbook.text.html import Placement
 from bendbook.verify.verdict import Verdict
 
 STYLESHEET = "bendbook/bendbook.css"
@@ -75,7 +75,7 @@ class Site:
                 piece = self.piece(view, f"{token}root", problems)
                 problems = []
                 if (
-                    not piece.block and span.setting is Setting.HEADING
+                    not piece.block and span.placement is Placement.HEADING
                 ):  # its text also goes into the contents
                     replacement += inert(piece.text)
                     shown.difference_update(self._at[span.place])

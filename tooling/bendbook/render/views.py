@@ -4,7 +4,6 @@ from msgspec import Struct
 
 from bendbook.model import directives
 from bendbook.model.directives import Span, Use
-from bendbook.model.problems import count
 from bendbook.render import badges, charts, inline, outputs, tables
 from bendbook.render.badges import Badge
 from bendbook.render.code import Code, CodeView, listing_uri
@@ -12,6 +11,7 @@ from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
 from bendbook.render.outputs import ImageView, OutputView
 from bendbook.render.tables import TableView
+from bendbook.text.words import count
 from bendbook.verify.ledger import Compared, Reading
 from bendbook.verify.printed import Drawn, Printed
 from bendbook.verify.verdict import Verdict

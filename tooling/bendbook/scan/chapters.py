@@ -5,17 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bendbook.model.directives import INLINE, UNREAD, Chapter, Quote, Span, Use
-from bendbook.model.html import Setting
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
-from bendbook.model.text import decode
 from bendbook.scan import includes
 from bendbook.scan.expressions import evaluate
 from bendbook.scan.fences import Fences, numbers_in
 from bendbook.scan.foreign import Foreign
 from bendbook.scan.markdown import Braces, Landmark, Scissors, Text, Tie, landmarks
 from bendbook.scan.prose import Prose
-from bendbook.store.files import read_text
+from bendbook.store.files import decode, read_text
+from bendbook.text.html import Placement
 
 _ESCAPED = re.compile(r"\\\{\\?\{|\{\\\{")
 _ESCAPED_OR_UNREAD = re.compile(f"{_ESCAPED.pattern}|{UNREAD.pattern}")
@@ -69,24 +68,24 @@ class _Reader:
         fences = Fences(self.settings, self.chapter, self.prose, body, self.problems)
         probes = [range(mark.probe.start - body, mark.probe.stop - body) for mark in marks]
         if fences.plainly_hold(marks):
-            placed = dict.fromkeys(marks, Setting.CODE)
+            placed = dict.fromkeys(marks, Placement.CODE)
         else:
-            placed = dict(zip(marks, self.prose.settings_at(fences.readable()[body:], probes), strict=True))
+            placed = dict(zip(marks, self.prose.placements_at(fences.readable()[body:], probes), strict=True))
 
         spans = fences.spans(placed)
         fenced, including, position = list(spans), [], 0
-        for mark, setting in placed.items():
+        for mark, placement in placed.items():
             if mark.start < position or any(span.start <= mark.start < span.end for span in fenced):
                 continue
-            if isinstance(mark, Tie) or setting is Setting.HIDDEN:
+            if isinstance(mark, Tie) or placement is Placement.HIDDEN:
                 continue
-            if isinstance(mark, Braces) and (span := self._braces(mark, setting, fences)):
+            if isinstance(mark, Braces) and (span := self._braces(mark, placement, fences)):
                 spans.append(span)
                 position = span.end
             elif isinstance(mark, Scissors) and self.prose.has_snippets:
-                including += [mark] * setting.is_read
-            elif not (isinstance(mark, Braces) and setting.is_read):
-                self._check_unread_include(mark, setting)
+                including += [mark] * placement.is_read
+            elif not (isinstance(mark, Braces) and placement.is_read):
+                self._check_unread_include(mark, placement)
         spans.sort(key=lambda span: span.start)
         self.literals += len(_ESCAPED.findall(text)) + self._check_included(body, spans, including)
         self.literals += sum(
@@ -97,10 +96,10 @@ class _Reader:
     def _report(self, offset: int, message: str) -> None:
         self.problems.append(Problem(self.chapter.place(offset), message))
 
-    def _check_unread_include(self, mark: Landmark, setting: Setting) -> None:
+    def _check_unread_include(self, mark: Landmark, placement: Placement) -> None:
         line = self.chapter.line_at(mark.start).strip("> \t")
         if isinstance(mark, Scissors):
-            if line.strip("-8<") and (setting.is_read or "snippets" in self.styles):
+            if line.strip("-8<") and (placement.is_read or "snippets" in self.styles):
                 advice = "put it in a fence and set `includes: [snippets]`, or turn on `pymdownx.snippets`"
                 self._report(mark.start, f"nothing reads this include line; {advice}")
         elif "mdbook" in self.styles and includes.MDBOOK.fullmatch(line):
@@ -131,25 +130,25 @@ class _Reader:
         line = self.chapter.line_at(offset).lstrip("> \t")
         return any(map(UNREAD.match, self.prose.found_with_includes(line, _ESCAPED_OR_UNREAD)))
 
-    def _braces(self, braces: Braces, setting: Setting, fences: Fences) -> Span | None:
+    def _braces(self, braces: Braces, placement: Placement, fences: Fences) -> Span | None:
         """None for those that are not ours to read."""
         place = self.chapter.place(braces.start)
         include = includes.MDBOOK.match(self.text, braces.start)
-        if not setting.is_read and not (include and self.is_mdbook):  # mdBook includes in any code
+        if not placement.is_read and not (include and self.is_mdbook):  # mdBook includes in any code
             return None
         if self.foreign and not self.is_mdbook and self.foreign.shows_as_it_is(braces.start):
             self.literals += 1
             return None
         try:
-            span = fences.unfenced(include, setting) if include else self._directive(braces, setting)
+            span = fences.unfenced(include, placement) if include else self._directive(braces, placement)
             if span and not span.stays:
-                _check_setting(span, setting)
+                _check_placement(span, placement)
             return span
         except BookError as error:
             self.problems.append(error.at(place))
             return Span(braces.start, braces.end, place)
 
-    def _directive(self, braces: Braces, setting: Setting) -> Span | None:
+    def _directive(self, braces: Braces, placement: Placement) -> Span | None:
         place = self.chapter.place(braces.start)
         expression = self.text[braces.start + 2 : braces.end - 2]
         if "mdbook" in self.styles and not self.is_mdbook and includes.TITLE.match(self.text, braces.start):
@@ -163,15 +162,15 @@ class _Reader:
         is_quote = len(found) == 1 and isinstance(found[0], Quote)
         numbers = numbers_in(self.text, range(braces.start, braces.end)) if is_quote else ()
         parts = tuple(part if isinstance(part, str) else Use(part, place, numbers) for part in found)
-        return Span(braces.start, braces.end, place, parts, setting=setting)
+        return Span(braces.start, braces.end, place, parts, placement=placement)
 
 
-def _check_setting(span: Span, setting: Setting) -> None:
+def _check_placement(span: Span, placement: Placement) -> None:
     uses = [part for part in span.parts if isinstance(part, Use)]
     inline = all(isinstance(use.directive, INLINE) for use in uses)
-    if uses and (setting is Setting.TAG or (setting is Setting.ATTRIBUTE and not inline)):
+    if uses and (placement is Placement.TAG or (placement is Placement.ATTRIBUTE and not inline)):
         raise BookError(
             "this directive stands inside an HTML tag or a link's address; a `<` in text is `&lt;`"
         )
-    if setting is Setting.HEADING and not inline:
+    if placement is Placement.HEADING and not inline:
         raise BookError("this directive gives a block, which cannot stand in a heading; put it below")

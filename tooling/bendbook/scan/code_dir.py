@@ -6,10 +6,10 @@ import posixpath
 import unicodedata
 from pathlib import Path
 
-from bendbook.model.problems import BookError, Place, suggest
+from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
-from bendbook.model.text import decode
-from bendbook.store.files import MAX_FILE_BYTES, read_bytes
+from bendbook.store.files import MAX_FILE_BYTES, decode, read_bytes
+from bendbook.text.words import suggest
 
 MAX_INPUT_BYTES = 64 * 2**20
 

@@ -13,12 +13,13 @@ from bendbook.model.directives import Scalar
 from bendbook.model.examples import RUN_KEYS, Case, Example, Point, Table, case_name, point_label
 from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Kind, Lane
-from bendbook.model.problems import BookError, Place, suggest
-from bendbook.model.schema import FieldError
+from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.inputs import altered_texts, expected_in, inputs_of
 from bendbook.scan.programs import gather, split_expectation
+from bendbook.store.schema import FieldError
+from bendbook.text.words import suggest
 from bendbook.toolchains.base import Entry, Files
 from bendbook.toolchains.registry import Toolchains, toolchain_of
 

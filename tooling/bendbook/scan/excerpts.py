@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from bendbook.model.book import Argument, Excerpt, Reference, Source
 from bendbook.model.directives import Included, Quote, Use
-from bendbook.model.problems import BookError, count, suggest
+from bendbook.model.problems import BookError
 from bendbook.model.ranges import FromEnd, fits, parse_ranges, spell
+from bendbook.text.words import count, suggest
 from bendbook.toolchains.registry import Toolchains
 
 _MARK = re.compile(r"ANCHOR(?P<closes>_END)?:\s*(?P<name>[\w-]+)|8<-+\s*\[\s*(start|end)\s*:\s*([\w-]+)\s*\]")

@@ -10,8 +10,9 @@ from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from bendbook.model.directives import DIRECTIVES, TIES, Define, Directive
-from bendbook.model.problems import BookError, suggest
-from bendbook.model.schema import convert
+from bendbook.model.problems import BookError
+from bendbook.store.schema import convert
+from bendbook.text.words import suggest
 
 MAX_EXPRESSION_CHARS = 2000
 MAX_RESULT = 10_000  # characters of a repeated string, bits of a power

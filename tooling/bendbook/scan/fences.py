@@ -16,7 +16,6 @@ from bendbook.model.directives import (
     language_in,
     without_hidden_mark,
 )
-from bendbook.model.html import Setting
 from bendbook.model.problems import BookError, Problem
 from bendbook.model.settings import Settings
 from bendbook.scan import includes
@@ -25,6 +24,7 @@ from bendbook.scan.includes import Include, Target
 from bendbook.scan.markdown import Fence, Landmark, Text, Tie, stray_mark
 from bendbook.scan.prose import Prose
 from bendbook.store.files import read_text
+from bendbook.text.html import Placement
 
 _STRING = r"""(?:"[^"]*"|'[^']*')"""
 _ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*|(?<=[(,])\s*)({_STRING}|[0-9]+)(?=\s*[,)])|{_STRING}")
@@ -81,13 +81,15 @@ class Fences:
         at_margin = fence.start == 0 or self.text[fence.start - 1] == "\n"
         return at_margin and last == fence.marks and bool(re.fullmatch(r"\w*", fence.info))
 
-    def spans(self, placed: Mapping[Landmark, Setting]) -> list[Span]:
-        ties = [mark for mark, setting in placed.items() if isinstance(mark, Tie) and setting.is_read]
+    def spans(self, placed: Mapping[Landmark, Placement]) -> list[Span]:
+        ties = [mark for mark, placement in placed.items() if isinstance(mark, Tie) and placement.is_read]
         spans = list(map(self._tied, ties))
         tied = {span.end for span in spans}
         for fence in self._all if self.styles and (placed or self.from_mdbook) else ():
-            inside = (setting for mark, setting in placed.items() if fence.start <= mark.start < fence.end)
-            if fence.end in tied or any(setting is not Setting.CODE for setting in inside):
+            inside = (
+                placement for mark, placement in placed.items() if fence.start <= mark.start < fence.end
+            )
+            if fence.end in tied or any(placement is not Placement.CODE for placement in inside):
                 continue
             if any(includes.holds_includes(line, self.styles) for _, line in fence.lines):
                 spans.append(self._with_includes(fence))
@@ -95,7 +97,7 @@ class Fences:
                 spans += self._respelled(fence)
         return spans
 
-    def unfenced(self, match: re.Match[str], setting: Setting) -> Span | None:
+    def unfenced(self, match: re.Match[str], placement: Placement) -> Span | None:
         """An include of mdBook's that stands outside any fence."""
         if "mdbook" not in self.styles:
             raise BookError("this is an mdBook include; set `includes: [mdbook]` to have it read")
@@ -103,12 +105,16 @@ class Fences:
         target = self._target(include)
         if include.is_playground:
             parts = (self._use(include, target), "\n")
-            return Span(match.start(), match.end(), place, parts, ",".join(["rust", *target.words]), setting)
-        if self.settings.dialect.is_mdbook and (target.path.suffix in _PROSE_SUFFIXES or not setting.is_read):
+            return Span(
+                match.start(), match.end(), place, parts, ",".join(["rust", *target.words]), placement
+            )
+        if self.settings.dialect.is_mdbook and (
+            target.path.suffix in _PROSE_SUFFIXES or not placement.is_read
+        ):
             return self._left_to_mdbook(match, include, target)
         if target.path.suffix == ".md":
             raise BookError("only code is included; for Markdown, use the `pymdownx.snippets` extension")
-        return Span(match.start(), match.end(), place, (self._use(include, target),), setting=setting)
+        return Span(match.start(), match.end(), place, (self._use(include, target),), placement=placement)
 
     def _left_to_mdbook(self, match: re.Match[str], include: Include, target: Target) -> Span:
         """It becomes part of the prose. mdBook passes over a missing file, so that is checked here."""

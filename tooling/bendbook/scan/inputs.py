@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from bendbook.model.examples import Table
 from bendbook.model.problems import BookError
-from bendbook.model.schema import FieldError
-from bendbook.model.text import normalise
 from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
 from bendbook.scan.programs import MAX_FILES
+from bendbook.store.schema import FieldError
+from bendbook.text.plain import normalise
 
 # Cargo looks for this in every folder above a package, and would take a copy for a workspace.
 _SOUGHT_ABOVE = "Cargo.toml"

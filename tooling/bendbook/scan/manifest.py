@@ -12,9 +12,10 @@ from msgspec import Struct
 from bendbook.model.examples import RUN_KEYS, Table
 from bendbook.model.lanes import Lane
 from bendbook.model.metrics import Unit
-from bendbook.model.problems import BookError, Place, suggest
-from bendbook.model.schema import FieldError, convert, parse_toml
+from bendbook.model.problems import BookError, Place
 from bendbook.store.files import read_merged
+from bendbook.store.schema import FieldError, convert, parse_toml
+from bendbook.text.words import suggest
 
 MAX_SWEEP_POINTS = 256
 

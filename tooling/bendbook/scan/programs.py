@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from bendbook.model.problems import BookError
-from bendbook.model.text import normalise
 from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
+from bendbook.text.plain import normalise
 from bendbook.toolchains.base import Content, Entry, Import, Toolchain
 
 MAX_FILES = 1000

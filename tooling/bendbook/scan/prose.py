@@ -8,15 +8,15 @@ from typing import Any
 import markdown
 import pymdownx  # type: ignore[import-untyped]
 
-from bendbook.model.html import Setting, find_in_html, settings_in_html
 from bendbook.model.jobs import digest
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Settings
 from bendbook.scan.markdown import Fence, fences
 from bendbook.store.cache import Cache
+from bendbook.text.html import Placement, find_in_html, placements_in_html
 
 SNIPPETS = "pymdownx.snippets"
-METHOD = 1  # raise this when a change here or in `model/html.py` makes cached answers wrong
+METHOD = 1  # raise this when a change here or in `text/html.py` makes cached answers wrong
 
 _PROBE = re.compile(r"bendbookprobe\d+z")
 
@@ -26,7 +26,7 @@ class Prose:
 
     def __init__(self, settings: Settings) -> None:
         self._dialect = settings.dialect
-        self._cache = Cache(settings.cache_dir / "prose", tuple[Setting, ...])
+        self._cache = Cache(settings.cache_dir / "prose", tuple[Placement, ...])
         self.has_snippets = SNIPPETS in self._dialect.extensions
         self.always_includes = self.has_snippets and bool(
             self._dialect.configs.get(SNIPPETS, {}).get("auto_append")
@@ -35,7 +35,7 @@ class Prose:
     def fences(self, text: str, start: int) -> list[Fence]:
         return list(fences(text, start))
 
-    def settings_at(self, text: str, stretches: Sequence[range]) -> tuple[Setting, ...]:
+    def placements_at(self, text: str, stretches: Sequence[range]) -> tuple[Placement, ...]:
         """Where each stretch comes out, found by putting a word in its place and converting the text."""
         if not stretches:
             return ()
@@ -46,9 +46,9 @@ class Prose:
         probed = "".join([*parts, text[position:]])
         key = digest(self._identity, probed)
         if (found := self._cache.get(key)) is None:
-            seen = settings_in_html(self._html(probed), _PROBE)
+            seen = placements_in_html(self._html(probed), _PROBE)
             found = tuple(
-                seen.get(f"bendbookprobe{index}z", Setting.HIDDEN) for index in range(len(stretches))
+                seen.get(f"bendbookprobe{index}z", Placement.HIDDEN) for index in range(len(stretches))
             )
             self._cache.put(key, found)
         return found
@@ -57,7 +57,7 @@ class Prose:
         """The matches in prose, once Snippets has included its files. Escaped characters stay escaped."""
         html = _convert(self._with_includes, text)
         html = re.sub(r"\x02(\d+)\x03", lambda match: "\\" + chr(int(match[1])), html)
-        return [match for match, setting in find_in_html(html, pattern) if setting.is_read]
+        return [match for match, placement in find_in_html(html, pattern) if placement.is_read]
 
     def _html(self, text: str) -> str:
         return _convert(self._without_includes, text)

@@ -10,16 +10,17 @@ from pathlib import Path
 from bendbook.model.book import Book, Excerpt, Reference, Source
 from bendbook.model.directives import Chapter, Define, Included, Quote, Timed, Use
 from bendbook.model.examples import MANIFEST, Example, Table
-from bendbook.model.problems import BookError, Place, Problem, suggest
-from bendbook.model.schema import FieldError
+from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
-from bendbook.model.text import split_lines
 from bendbook.scan import excerpts, included
 from bendbook.scan.chapters import read_chapters
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.examples import make_example
 from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
+from bendbook.store.schema import FieldError
+from bendbook.text.plain import split_lines
+from bendbook.text.words import suggest
 from bendbook.toolchains.commands import environment_digest
 from bendbook.toolchains.registry import Toolchains
 

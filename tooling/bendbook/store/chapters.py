@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from bendbook.model.directives import Chapter
 from bendbook.model.problems import BookError, Place
-from bendbook.model.text import decode
-from bendbook.store.files import read_bytes, save
+from bendbook.store.files import decode, read_bytes, save
 
 
 class Edit(Struct, frozen=True, order=True):

@@ -11,8 +11,8 @@ from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Ending, Measurement, Times
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
-from bendbook.model.schema import FieldError, check_format, convert, parse_toml
 from bendbook.store.files import read_merged
+from bendbook.store.schema import FieldError, check_format, convert, parse_toml
 
 FORMAT = 1
 

@@ -1,5 +1,6 @@
 """Reading files within limits, and writing them so that a crash or a full disk leaves the old one whole."""
 
+import codecs
 import fcntl
 import glob
 import os
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.text import decode
+from bendbook.text.plain import normalise
 
 MAX_FILE_BYTES = 4 * 2**20
 MAX_STORED_BYTES = 64 * 2**20
@@ -82,3 +83,16 @@ def editing(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def decode(data: bytes, name: str) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
+        raise BookError("is UTF-16 or binary; save it as UTF-8 text", Place(name, 1))
+    data = normalise(data)
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        place = Place(name, data.count(b"\n", 0, error.start) + 1)
+        raise BookError(
+            f"byte 0x{data[error.start]:02x} is not UTF-8; save the file as UTF-8", place
+        ) from error

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from bendbook.model.checksums import Value
 from bendbook.model.problems import BookError, Place
-from bendbook.model.schema import check_format, parse_toml
 from bendbook.model.stored import Lock, Pin
 from bendbook.store.files import read_merged, save
+from bendbook.store.schema import check_format, parse_toml
 
 FORMAT = 1
 HEADER = "# Written by `bendbook accept` and `bendbook fix`. Commit it.\n"

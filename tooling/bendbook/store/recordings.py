@@ -15,8 +15,8 @@ from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Ending, Lockstep, Machine, Measurement, Times
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
-from bendbook.model.schema import check_format
 from bendbook.store.files import read_merged, save
+from bendbook.store.schema import check_format
 
 FORMAT = 1
 MOST = 10**15  # seconds or bytes

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from bendbook.model.book import Syntax
 from bendbook.model.jobs import Tool
-from bendbook.model.problems import BookError, suggest
+from bendbook.model.problems import BookError
 from bendbook.model.settings import Options, Recipe
+from bendbook.text.words import suggest
 from bendbook.toolchains.base import Compiler, Failed, Toolchain, Unavailable
 from bendbook.toolchains.bend.language import Bend
 from bendbook.toolchains.c.language import C, Cuda, OpenCL

@@ -15,10 +15,10 @@ from bendbook.model.directives import (
     Use,
     Useful,
 )
-from bendbook.model.figures import Ruling, rule
 from bendbook.model.problems import BookError, Problem
 from bendbook.model.results import Mark
-from bendbook.model.units import show_interval, show_ratio, show_share
+from bendbook.timing.figures import Ruling, rule
+from bendbook.timing.units import show_interval, show_ratio, show_share
 from bendbook.verify.ledger import Compared, Ledger, Reading
 
 

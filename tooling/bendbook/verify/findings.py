@@ -8,7 +8,7 @@ from bendbook.model.book import Reference
 from bendbook.model.problems import Problem
 from bendbook.model.ranges import Ranges
 from bendbook.model.stored import Pin
-from bendbook.model.text import abridge, diff
+from bendbook.text.plain import abridge, diff
 
 
 class State(Enum):

@@ -11,10 +11,11 @@ from bendbook.model.book import Book
 from bendbook.model.checksums import agree
 from bendbook.model.directives import At, Series, Speedup, Time, Timed
 from bendbook.model.examples import is_at, point_label
-from bendbook.model.figures import Figure, Ratio, Ruling, figure_of, metrics_of, net_figure, ratio_of
 from bendbook.model.metrics import MEMORY, USER
-from bendbook.model.problems import BookError, suggest
+from bendbook.model.problems import BookError
 from bendbook.model.results import Mark, Origin, Result, Status
+from bendbook.text.words import suggest
+from bendbook.timing.figures import Figure, Ratio, Ruling, figure_of, metrics_of, net_figure, ratio_of
 
 
 class Basis(Struct, frozen=True):

@@ -13,8 +13,8 @@ from bendbook.model.checksums import agree, checked_part, value_of
 from bendbook.model.directives import Define, Output, Quote, Use
 from bendbook.model.problems import Kind, Problem
 from bendbook.model.results import Mark, Status
-from bendbook.model.text import diff, split_lines
 from bendbook.model.transcripts import trimmed
+from bendbook.text.plain import diff, split_lines
 from bendbook.verify.findings import Finding, State
 from bendbook.verify.printed import Printed
 from bendbook.verify.values import CaseVerdict

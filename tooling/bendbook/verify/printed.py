@@ -6,12 +6,13 @@ from bendbook.model.checksums import MAX_KEPT_BYTES
 from bendbook.model.directives import Image, Output
 from bendbook.model.measurements import STDOUT
 from bendbook.model.pictures import Picture, picture_of
-from bendbook.model.problems import BookError, count, suggest
+from bendbook.model.problems import BookError
 from bendbook.model.ranges import fits, parse_ranges, spell
 from bendbook.model.results import Result, Status
-from bendbook.model.terminal import on_screen
-from bendbook.model.text import split_lines
 from bendbook.model.transcripts import ANY
+from bendbook.text.plain import split_lines
+from bendbook.text.terminal import on_screen
+from bendbook.text.words import count, suggest
 from bendbook.verify.ledger import Ledger
 from bendbook.verify.values import CaseVerdict
 

@@ -17,7 +17,7 @@ from bendbook.model.measurements import Digests, Ending, Measurement, Times
 from bendbook.model.problems import Kind, Problem
 from bendbook.model.results import Mark, Origin, Result, Status
 from bendbook.model.stored import Lock
-from bendbook.model.text import abridge
+from bendbook.text.plain import abridge
 from bendbook.verify.outputs import expected_outputs, judge_outputs
 
 Measurements = Mapping[Job, Measurement | None]  # of one case; None for what is pending

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from bendbook.model.book import Book, Plan
 from bendbook.model.directives import Checksum, Image, Output, Speedup, Use, Useful
-from bendbook.model.figures import Ruling
 from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Machine, Measured
-from bendbook.model.problems import BookError, Problem, count, in_order
+from bendbook.model.problems import BookError, Problem, in_order
 from bendbook.model.results import Mark, Origin, Result, Status
 from bendbook.model.settings import CLAIMS
 from bendbook.model.stored import Lock, Pin, Stored
+from bendbook.text.words import count
+from bendbook.timing.figures import Ruling
 from bendbook.verify import claims
 from bendbook.verify.findings import Finding
 from bendbook.verify.kept import judge_kept

@@ -1,5 +1,0 @@
-"""The entry point of the `bendbook` command."""
-
-from bendbook.hosts.cli import main
-
-__all__ = ["main"]

@@ -1,1 +1,0 @@
-"""Stage 3: compile and run jobs, and time comparisons in rounds."""

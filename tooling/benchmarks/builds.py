@@ -24,7 +24,8 @@ from builds_books import Flavour, long_program, spinning, write_book, write_larg
 from trials import Trial, in_rounds
 
 import bendbook
-from bendbook.timing.figures import Figure, ratio_of
+from bendbook.model.figures import Figure
+from bendbook.timing.figures import ratio_of
 from bendbook.timing.units import show_interval
 from bendbook.toolchains.machine import this_machine
 

@@ -13,8 +13,9 @@ from statistics import median
 from trials import in_rounds
 
 from bendbook.model.comparisons import Bounds
+from bendbook.model.figures import Ratio
 from bendbook.model.measurements import Sample
-from bendbook.timing.figures import Ratio, Ruling, ratio_of, rule
+from bendbook.timing.figures import Ruling, ratio_of, rule
 
 TRUTH = 1.5
 

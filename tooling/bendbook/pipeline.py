@@ -1,40 +1,39 @@
-"""The one place that joins the stages: scan, plan, measure and verify."""
+"""The one place that joins the stages: scan, plan, run and check."""
 
-from collections.abc import Callable, Collection, Iterable
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 
-from bendbook.model.book import Book, Plan
-from bendbook.model.directives import Chapter
+from msgspec.structs import replace
+
+from bendbook.checks.files import check_files
+from bendbook.checks.pins import check_pins
+from bendbook.checks.recordings import check_recordings
+from bendbook.checks.remedies import unless_blocked, unused_entries
+from bendbook.checks.runs import check_runs, results_of, runs_of
+from bendbook.checks.stdout import check_stdout
+from bendbook.directives.base import Directive
+from bendbook.model.book import Plan, Timing
+from bendbook.model.chapters import Chapter, Use
+from bendbook.model.checks import Check, State, Topic
 from bendbook.model.jobs import Job
 from bendbook.model.lanes import Lane
-from bendbook.model.measurements import Machine
-from bendbook.model.problems import BookError
-from bendbook.model.results import Mark, Result
+from bendbook.model.measurements import Machine, Measured
+from bendbook.model.problems import BookError, Place
+from bendbook.model.results import Mark, Result, Status
 from bendbook.model.settings import Settings
 from bendbook.model.stored import Lock, Stored
-from bendbook.plan.planner import Timing, plan
+from bendbook.model.verdict import Verdict
 from bendbook.run.background import Background
+from bendbook.run.planner import plan
 from bendbook.run.scheduler import Scheduler
 from bendbook.scan.chapters import read_body
 from bendbook.scan.reader import scan
 from bendbook.store.stored import read_stored
 from bendbook.timing.sittings import arrange
-from bendbook.verify.findings import Finding
-from bendbook.verify.pins import check_pins
-from bendbook.verify.verdict import Verdict, verify
 
-__all__ = [
-    "Drafts",
-    "Timing",
-    "chapter_of",
-    "check",
-    "check_download",
-    "on_cluster",
-    "pins_of",
-    "planned",
-    "settle",
-]
+Earlier = Mapping[tuple[str, Lane], Result]  # by case and lane
+_OF_VALUES = (Topic.STDOUT, Topic.STDERR, Topic.FILES, Topic.FENCE)
 
 
 def planned(settings: Settings, chapters: Iterable[Path], timing: Timing = Timing.LOCAL) -> Plan:
@@ -46,15 +45,63 @@ def check(settings: Settings, chapters: Iterable[Path], *, fresh: bool = False) 
     return settle(planned(settings, chapters), fresh=fresh)
 
 
-def pins_of(settings: Settings, chapters: Iterable[Path], lock: Lock) -> tuple[Book, list[Finding]]:
-    """The state of each quote. Nothing runs."""
-    book = scan(settings, chapters)
-    return book, check_pins(book, lock.pins)
-
-
 def chapter_of(settings: Settings, name: str, text: str) -> Chapter:
     """The directives of a text that is in no file."""
     return read_body(settings, name, text)
+
+
+def verify(
+    work: Plan,
+    measured: Measured,
+    machine: Machine,
+    *,
+    stored: Stored | None = None,
+    here: Collection[Place] = (),
+    earlier: Earlier | None = None,
+) -> Verdict:
+    """Every check, then every view. A job with no measurement is pending, and shows its `earlier` result."""
+    verdict = Verdict(work, measured, machine, stored or read_stored(work.book))
+    verdict.add(map(Check.of, (*work.problems, *verdict.stored.problems)))
+    for runs in runs_of(verdict):
+        runs.add(check_runs(runs))
+        ran = runs.ran
+        runs.add(check_stdout(runs))
+        runs.add(check_files(runs, ran))
+        verdict.results.add(_or_older(result, earlier or {}) for result in results_of(runs))
+    check_recordings(verdict)
+    directives, references = dict(_answerable(verdict)), list(work.book.references)
+    for use, directive in directives.items():
+        with suppress(BookError):  # its checks will say so
+            references += directive.references(use, verdict)
+    verdict.add(check_pins(verdict, references, here))
+    for use, directive in directives.items():
+        try:
+            verdict.add(directive.checks(use, verdict))
+            verdict.views[use] = directive.view(use, verdict)
+        except BookError as error:
+            verdict.add([Check.of(error.at(use.place), use)])
+    verdict.add(unused_entries(verdict))
+    verdict.checks = [unless_blocked(check, verdict) for check in verdict.checks]
+    return verdict
+
+
+def _answerable(verdict: Verdict) -> Iterator[tuple[Use, Directive]]:
+    """The directives for which no problem has been reported already."""
+    book = verdict.book
+    for use, names in book.users.items():
+        assert isinstance(use.directive, Directive)
+        is_whole = use in book.excerpts or all(name in book.examples for name in names)
+        if (
+            is_whole
+            and use.directive.recording not in verdict.stored.unreadable
+            and use not in verdict.plan.refused
+        ):
+            yield use, use.directive
+
+
+def _or_older(result: Result, earlier: Earlier) -> Result:
+    older = earlier.get((result.case, result.lane)) if result.status is Status.PENDING else None
+    return replace(older, marks=older.marks | {Mark.OLD}) if older else result
 
 
 def settle(
@@ -62,74 +109,68 @@ def settle(
     *,
     only: Collection[Job] | None = None,
     fresh: bool = False,
-    pages: bool = True,
     accepting: bool = False,
+    here: Collection[Place] = (),
 ) -> Verdict:
-    """Measure and verify, with a second look at whatever seems wrong.
+    """Run and check, with a second look at whatever seems wrong. Jobs outside `only` stay pending.
 
-    Jobs outside `only` stay pending. Without `pages`, directives and kept measurements are left out.
-    `accepting` reads those all the same, for tied fences, and runs twice what has no expected value yet.
+    A wrong value from one run is run again, to tell drift from output that varies; so, when `accepting`, is
+    a new one. The times behind a claim that is a problem are taken again.
     """
-    settings = work.book.settings
     jobs = [job for job in work.to_run if only is None or job in only]
-    stored = read_stored(settings, kept=pages or accepting)
-    with closing(Scheduler(settings.cache_dir, fresh=fresh)) as scheduler:
-        machine = scheduler.machine
-        measured = scheduler.measure(jobs, work.comparisons)
-        verdict = verify(work, measured, machine, stored, pages=pages)
-        doubtful = _doubtful(verdict, accepting)
-        if not doubtful and not verdict.contested:
+    with closing(Scheduler(work.book.settings.cache_dir, fresh=fresh)) as scheduler:
+        machine, measured = scheduler.machine, scheduler.measure(jobs, work.comparisons)
+        verdict = verify(work, measured, machine, here=here)
+        doubtful, contested = (
+            _doubtful(verdict, accepting),
+            {job.key(machine.cores) for job in _contested(verdict)},
+        )
+        if not doubtful and not contested:
             return verdict
         measured |= scheduler.run_again(doubtful, measured)
-        contested = {job.key(machine.cores) for job in _contested(verdict)}
         runnable = [job for job in jobs if measured[job.key(machine.cores)].values]
         sittings = arrange(runnable, work.comparisons, machine.cores)
         again = [s for s in sittings if any(job.key(machine.cores) in contested for job in s.jobs)]
-        measured |= scheduler.run_all(again)
-        verdict = verify(work, measured, machine, stored, pages=pages)
+        verdict = verify(work, measured | scheduler.run_all(again), machine, here=here)
         scheduler.discard(_contested(verdict))  # or one bad minute would fail every later build
         return verdict
 
 
 def _doubtful(verdict: Verdict, accepting: bool) -> list[Job]:
-    jobs = []
-    for case in verdict.cases.values():
-        if accepting or any(problem.kind != "unaccepted" for problem in case.problems):
-            jobs += case.doubtful
-    if accepting:
-        jobs += (job for shown in verdict.stderr.values() for job in shown.doubtful)
-    return jobs
+    return [
+        job
+        for check in verdict.checks
+        if check.subject.topic in _OF_VALUES
+        and (check.state in (State.CHANGED, State.FAILED) or (accepting and check.remedy))
+        for job in check.subject.jobs
+        if (found := verdict.measured.get(job.key(verdict.machine.cores))) and found.runs == 1
+    ]
 
 
 def _contested(verdict: Verdict) -> list[Job]:
-    lanes = {(result.case, result.lane) for result in verdict.contested}
-    return [job for job in verdict.plan.jobs if (job.case, job.lane) in lanes]
+    claims = (check for check in verdict.checks if check.subject.topic is Topic.CLAIM and check.is_problem)
+    return [job for check in claims for job in check.subject.jobs]
 
 
 def check_download(settings: Settings) -> Verdict:
     """A book with no chapters, no lock and no cache."""
     work = planned(settings, ())
     with closing(Scheduler(None)) as scheduler:
-        return verify(
-            work, scheduler.measure(work.to_run, ()), scheduler.machine, Stored(Lock()), pages=False
-        )
+        return verify(work, scheduler.measure(work.to_run, ()), scheduler.machine, stored=Stored(Lock()))
 
 
 def on_cluster(
     work: Plan, address: str, say: Callable[[str], None]
-) -> tuple[list[tuple[str, Machine, Verdict]], list[tuple[Job, str]]]:
+) -> tuple[dict[str, Verdict], list[tuple[Job, str]]]:
     """A verdict for each host, and the jobs that were lost, each with the host that lost it."""
     try:
         from bendbook.run.cluster import measure_on_cluster
     except ImportError as error:
         raise BookError("`--cluster` needs Dask; install bendbook with its `cluster` extra") from error
     harvest = measure_on_cluster(address, work.to_run, work.comparisons, say)
-    stored = read_stored(work.book.settings, kept=False)
-    verdicts = [
-        (host.name, host.machine, verify(work, host.measured, host.machine, stored, pages=False))
-        for host in harvest.hosts
-    ]
-    return verdicts, harvest.unfinished
+    return {
+        host.name: verify(work, host.measured, host.machine) for host in harvest.hosts
+    }, harvest.unfinished
 
 
 class Drafts:
@@ -142,10 +183,8 @@ class Drafts:
     def verdict(self, settings: Settings, chapters: Iterable[Path]) -> Verdict:
         work = planned(settings, chapters)
         measured = self._background.measure(work.to_run, work.comparisons)
-        verdict = verify(
-            work, measured, self._background.machine, read_stored(settings), earlier=self._earlier
-        )
-        for result in verdict.results:
+        verdict = verify(work, measured, self._background.machine, earlier=self._earlier)
+        for result in verdict.results.all:
             if result.passed and Mark.OLD not in result.marks:
                 self._earlier[result.case, result.lane] = result
         return verdict

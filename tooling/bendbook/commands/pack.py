@@ -53,7 +53,7 @@ def pack(
     with tempfile.TemporaryDirectory() as scratch:
         staged = Path(scratch, "pack")
         shutil.copytree(root, staged / "book", ignore=lambda at, names: _left_out(Path(at), names, needed))
-        _download([*packages, *["pytest"] * bool(tests)], target, staged / "wheels", Path(scratch))
+        _download([*packages, "pytest"] if tests else [*packages], target, staged / "wheels", Path(scratch))
         shutil.copy(RUNNER, staged / "record.py")
         plan = {"python": target.python, "config": settings.config_name, "tests": tests}
         (staged / "pack.json").write_text(json.dumps(plan))

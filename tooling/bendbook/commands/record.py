@@ -8,19 +8,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bendbook.model import lanes
-from bendbook.model.book import Plan
+from bendbook.model.book import Plan, Timing
+from bendbook.model.checks import Check, State, Topic, problems_of
 from bendbook.model.measurements import Machine
 from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.results import Result, Status
 from bendbook.model.settings import Settings
+from bendbook.model.verdict import Verdict
 from bendbook.pipeline import on_cluster, planned, settle
-from bendbook.plan.planner import Timing
 from bendbook.store.files import editing
 from bendbook.store.recordings import read_recording, write_recording
 from bendbook.text.words import count
 from bendbook.timing.figures import figure_of
 from bendbook.toolchains.machine import this_machine
-from bendbook.verify.verdict import Verdict, unmet_requirements
 
 NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 
@@ -45,9 +45,9 @@ def record(
     name = name or f"{slug(machine.processor)}-{machine.cores}c"
     _earlier(settings, name, machine, overwrite)  # refuse now, not after the measuring
     plan = _plan(settings, chapters, everything)
-    verdict = settle(plan, fresh=fresh, pages=False)
-    _keep(verdict, machine, name, say, overwrite)
-    return in_order([*_faults(verdict), *unmet_requirements(plan, verdict.results)])
+    verdict = settle(plan, fresh=fresh)
+    _write(verdict, name, say, overwrite)
+    return problems_of(_faults(verdict))
 
 
 def record_cluster(
@@ -62,32 +62,40 @@ def record_cluster(
 ) -> tuple[Problem, ...]:
     plan = _plan(settings, chapters, everything)
     problems: list[Problem] = []
-    results: list[Result] = []
     verdicts, unfinished = on_cluster(plan, address, say)
-    for host, machine, verdict in verdicts:
-        problems += (
-            replace(p, message=f"{p.message} (on {host})") if p.example else p for p in _faults(verdict)
+    runs = (
+        check for verdict in verdicts.values() for check in verdict.checks if check.subject.topic is Topic.RUN
+    )
+    ran = {job for check in runs if check.state is State.PASSED for job in check.subject.jobs}
+    for host, verdict in verdicts.items():
+        # A lane that `require` lists need only run on one of the hosts.
+        faults = (
+            check for check in _faults(verdict) if not (check.required and ran >= set(check.subject.jobs))
         )
-        results += verdict.results
+        problems += (
+            replace(p, message=f"{p.message} (on {host})") if p.example else p for p in problems_of(faults)
+        )
         try:
-            _keep(verdict, machine, "-".join(filter(None, [name, slug(host)])), say, overwrite)
+            _write(verdict, "-".join(filter(None, [name, slug(host)])), say, overwrite)
         except BookError as error:  # the other hosts' work is still worth keeping
             problems.append(error.problem())
     for job, host in unfinished:
-        problems.append(plan.book.problem(job.example, f"{job} was not measured: {host} lost its workers"))
-    ran = {(result.case, result.lane) for result in results if result.passed}
-    nowhere = [result for result in results if result.passed or (result.case, result.lane) not in ran]
-    return in_order([*problems, *unmet_requirements(plan, nowhere)])
+        place = plan.book.places[job.example][0]
+        problems.append(Problem(place, f"{job} was not measured: {host} lost its workers"))
+    return in_order(problems)
 
 
 def _plan(settings: Settings, chapters: Iterable[Path], everything: bool) -> Plan:
     return planned(settings, chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
 
 
-def _faults(verdict: Verdict) -> list[Problem]:
+def _faults(verdict: Verdict) -> list[Check]:
     """A value that is not accepted yet may be recorded: the build compares it once it is."""
-    found = (problem for case in verdict.cases.values() for problem in case.problems)
-    return [*verdict.plan.problems, *(problem for problem in found if problem.kind != "unaccepted")]
+    of_runs = (check for check in verdict.checks if check.subject.case and check.subject.use is None)
+    return [
+        *map(Check.of, verdict.plan.problems),
+        *(check for check in of_runs if check.state is not State.NEW),
+    ]
 
 
 def _earlier(settings: Settings, name: str, machine: Machine, overwrite: bool) -> list[Result]:
@@ -117,25 +125,22 @@ def _is_better(earlier: Result, later: Result) -> bool:
     return same and earlier.value == later.value and bool(earlier.times.seconds) and not later.times.seconds
 
 
-def _is_current(row: Result, verdict: Verdict) -> bool:
-    case = verdict.cases.get(row.case)
-    return case is not None and case.jobs[0].fingerprint == row.fingerprint
-
-
-def _keep(verdict: Verdict, machine: Machine, name: str, say: Say, overwrite: bool) -> None:
+def _write(verdict: Verdict, name: str, say: Say, overwrite: bool) -> None:
     settings, today = verdict.book.settings, datetime.date.today().isoformat()
     path = settings.measurements_dir / f"{name}.json"
-    shown = settings.name_of(path)
+    shown, machine = settings.name_of(path), verdict.machine
+    results = [result for result in verdict.results.all if result.origin.name is None]
+    current = {(job.case, job.fingerprint) for job in verdict.plan.jobs}
     fresh = [
         replace(result, date=today)
-        for result in verdict.results
+        for result in results
         if result.passed or (result.status is Status.UNAVAILABLE and result.lane != lanes.CHECK)
     ]
     if not any(result.passed for result in fresh):
         say(f"Nothing ran, so {shown} is not written.")
         return
     rows = {(result.case, result.lane): result for result in fresh}
-    unfinished = {(result.case, result.lane) for result in verdict.results} - rows.keys()
+    unfinished = {(result.case, result.lane) for result in results} - rows.keys()
     notes = []
     with editing(settings.root):
         # A run that fails, or a book that cannot be read whole, must not cost the rows that were there.
@@ -146,13 +151,13 @@ def _keep(verdict: Verdict, machine: Machine, name: str, say: Say, overwrite: bo
                 notes.append(
                     f"{row.case} on {row.lane}: the row of {row.date} stays, since this run has less to say"
                 )
-            elif key in unfinished or verdict.plan.problems or _is_current(row, verdict):
+            elif key in unfinished or verdict.plan.problems or (row.case, row.fingerprint) in current:
                 rows.setdefault(key, row)
             elif key not in rows:
                 notes.append(f"{row.case} on {row.lane}: no longer in the book, dropped")
         write_recording(path, shown, machine, sorted(rows.values(), key=lambda row: row.example))
     for note in notes:
         say(note)
-    say(f'{count(len(fresh), "result")} of {machine} kept in {shown}; show them with `machine="{name}"`')
+    say(f'{count(len(fresh), "result")} of {machine} recorded in {shown}; show them with `machine="{name}"`')
     if busy := sum(figure.busy for result in fresh if (figure := figure_of(result.times))):
         say(f"{count(busy, 'time')} came from a busy machine, as pages will say; record again later.")

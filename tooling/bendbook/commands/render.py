@@ -6,11 +6,11 @@ from pathlib import Path
 
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
+from bendbook.model.verdict import Verdict
 from bendbook.pipeline import check
-from bendbook.render.plain import Plain
+from bendbook.render.markdown import Markdown
 from bendbook.store.files import save
 from bendbook.text.words import count
-from bendbook.verify.verdict import Verdict
 
 
 def render(
@@ -42,7 +42,7 @@ def _check_target(target: Path, settings: Settings, docs_dir: Path) -> None:
 
 def _write(verdict: Verdict, docs_dir: Path, assets: Sequence[Path], target: Path) -> None:
     """Write the chapters, their images and other files, and the downloads. Nothing in `target` is deleted."""
-    plain = Plain(verdict)
+    plain = Markdown(verdict)
     files = {str(path.relative_to(docs_dir)): path.read_bytes() for path in assets}
     for chapter in verdict.book.chapters:
         name = Path(os.path.relpath(verdict.book.settings.root / chapter.name, docs_dir))

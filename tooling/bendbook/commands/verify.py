@@ -21,7 +21,7 @@ def verify(folder: Path, say: Callable[[str], None]) -> list[Problem]:
         raise BookError(
             f"holds no {MANIFEST}; give the folder that a download unpacks to", Place(str(folder))
         )
-    points = {each.parent: f"[{each.parent.name}]" * (each.parent != folder) for each in manifests}
+    points = {each.parent: "" if each.parent == folder else f"[{each.parent.name}]" for each in manifests}
     return [problem for home, point in points.items() for problem in _verify_one(home, point, say)]
 
 
@@ -31,7 +31,7 @@ def _verify_one(folder: Path, point: str, say: Callable[[str], None]) -> list[Pr
     options = parse_options({key: values.get(key) for key in ("languages", "toolchains")} | {"code_dir": "."})
     verdict = check_download(Settings(folder.absolute(), options))
     verified = False
-    for result in verdict.results:
+    for result in verdict.results.all:
         subject = f"{result.case}{point} on {result.lane}"
         if result.passed:
             expected = Mark.UNACCEPTED not in result.marks

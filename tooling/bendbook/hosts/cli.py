@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 from bendbook.commands.accept import UnknownItem, accept
-from bendbook.commands.check import check
 from bendbook.commands.doctor import doctor
 from bendbook.commands.fix import fix
 from bendbook.commands.init import init
@@ -23,7 +22,8 @@ from bendbook.commands.verify import verify
 from bendbook.hosts.project import find_config, open_project
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Options
-from bendbook.render.report import annotate, report_of_problem
+from bendbook.pipeline import check
+from bendbook.render.report import annotate, report, report_of_problem
 from bendbook.text.words import count
 
 config_option = click.option(
@@ -78,10 +78,10 @@ def check_command(config_file: Path | None, fresh: bool, as_json: bool) -> None:
         if as_json:
             click.echo(report_of_problem(error.problem()), nl=False)
         raise
-    problems, summary, report = check(project.settings, project.chapters, fresh=fresh)
+    verdict = check(project.settings, project.chapters, fresh=fresh)
     if as_json:
-        click.echo(report, nl=False)
-    finish(problems, project.settings.root, summary)
+        click.echo(report(verdict), nl=False)
+    finish(verdict.problems, project.settings.root, verdict.summary())
 
 
 @main.command("accept")
@@ -106,7 +106,8 @@ def accept_command(config_file: Path | None, examples: tuple[str, ...], here: tu
         places.append(Place(project.settings.name_of(path), int(line)))
     try:
         finish(
-            accept(project.settings, project.chapters, examples, places, click.echo), project.settings.root
+            accept(project.settings, project.chapters, project.docs_dir, examples, places, click.echo),
+            project.settings.root,
         )
     except UnknownItem as error:
         raise click.UsageError(str(error)) from error

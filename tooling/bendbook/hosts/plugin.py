@@ -20,13 +20,14 @@ from bendbook.hosts.project import is_generated
 from bendbook.hosts.search import extend_index
 from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
+from bendbook.model.verdict import Verdict
 from bendbook.pipeline import chapter_of, check
 from bendbook.render.listings import Hosting
+from bendbook.render.mkdocs import Pages
 from bendbook.render.page import TOKEN, Page
 from bendbook.render.report import annotate
 from bendbook.render.site import STYLESHEET, Site, boxes, static_files
 from bendbook.text.words import count
-from bendbook.verify.verdict import Verdict
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -111,8 +112,8 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
 
     def _render(self, verdict: Verdict, files: list[File]) -> Site:
         site = Site(verdict)
-        for chapter, file in zip(verdict.book.chapters, files, strict=True):
-            self._pages[file.src_uri] = site.page(chapter)
+        pages = map(Pages(site).page, verdict.book.chapters)
+        self._pages = {file.src_uri: page for file, page in zip(files, pages, strict=True)}
         self._report(site.problems, verdict.book.settings.root)
         return site
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from bendbook.model.settings import Settings
+from bendbook.model.verdict import Verdict
 from bendbook.pipeline import Drafts
-from bendbook.verify.verdict import Verdict
 
 POLL_SECONDS = 0.2
 

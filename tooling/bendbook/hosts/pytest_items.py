@@ -1,21 +1,21 @@
 """The tests that `pytest --bendbook` adds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from bendbook.directives.examples import Examples
 from bendbook.hosts.project import open_project
 from bendbook.model.book import Plan
-from bendbook.model.directives import Image, Output, Timed, Useful
+from bendbook.model.checks import Check, Topic, problems_of
 from bendbook.model.jobs import Job
 from bendbook.model.problems import BookError, Place, Problem
-from bendbook.model.results import Mark, Status
+from bendbook.model.verdict import Verdict
 from bendbook.pipeline import planned, settle
 from bendbook.render.report import annotate
-from bendbook.verify.verdict import Verdict
 
 
 def collect(session: pytest.Session, config_file: Path | None) -> Iterator[pytest.Item]:
@@ -71,8 +71,8 @@ class _Item(pytest.Item):
     def place(self) -> Place:
         return Place(self.name)
 
-    def fail_for(self, problems: list[Problem]) -> None:
-        if problems:
+    def fail_for(self, checks: Iterable[Check]) -> None:
+        if problems := problems_of(checks):
             self.book.failures |= dict.fromkeys(problems)
             pytest.fail("\n".join(map(str, problems)), pytrace=False)
 
@@ -92,46 +92,45 @@ class Lane(_Item):
         return self.book.plan.book.places[self.job.example][0]
 
     def runtest(self) -> None:
-        case = self.book.verdict.cases[self.job.case]
-        result = next((result for result in case.results if result.lane == self.job.lane), None)
-        if result is None:
-            pytest.skip("this machine has a real GPU")
-        if result.status is Status.FAILED or Mark.UNACCEPTED in result.marks:
-            self.fail_for([p for p in case.problems if p.message == result.reason] or case.problems)
-        if (
-            result.status is Status.UNAVAILABLE
-            and result.lane in self.book.plan.book.settings.options.required_lanes
-        ):
-            self.fail_for([Problem(self.place(), f"`require` lists {result.lane}, but {result.reason}")])
-        if not result.passed:
-            pytest.skip(result.reason)
+        checks = [
+            check
+            for check in self.book.verdict.checks
+            if self.job in check.subject.jobs and not check.subject.use
+        ]
+        self.fail_for(checks)
+        results = self.book.verdict.results.named(self.job.example)
+        result = next((r for r in results if (r.case, r.lane) == (self.job.case, self.job.lane)), None)
+        if result is None or not result.passed:
+            pytest.skip(result.reason if result else "this machine has a real GPU")
 
 
 class Prose(_Item):
-    """A chapter's directives, quotes and claims; or, as `settings`, whatever belongs to no chapter."""
+    """A chapter with every example that it shows; or, as `settings`, whatever belongs to no chapter."""
+
+    @cached_property
+    def examples(self) -> set[str]:
+        book = self.book.plan.book
+        uses = [use for use in book.users if use.place.file == self.name]
+        if any(isinstance(use.directive, Examples) for use in uses):
+            return set(book.places)
+        names = {name for use in uses for name in book.examples_behind(use)}
+        return names | {book.floors[name] for name in names if name in book.floors}
 
     def jobs(self) -> list[Job]:
-        plan, book = self.book.plan, self.book.plan.book
-        uses = [use for use in book.users if use.place.file == self.name]
-        timed = {name for use in uses if isinstance(use.directive, Timed) for name in book.users[use]}
-        timed |= {book.floors[name] for name in timed if name in book.floors}
-        shown = {
-            name
-            for use in uses
-            if isinstance(use.directive, Output | Image | Useful)
-            for name in book.users[use]
-        }
-        return [
-            job for job in plan.jobs if job.example in shown or (job.example in timed and job in plan.timed)
-        ]
+        return [job for job in self.book.plan.jobs if job.example in self.examples]
 
     def runtest(self) -> None:
-        verdict = self.book.verdict
-        chapters = {chapter.name for chapter in verdict.plan.book.chapters}
-        of_lanes = {problem for case in verdict.cases.values() for problem in case.problems}
-        self.fail_for([
-            problem
-            for problem in verdict.problems
-            if problem not in of_lanes
-            and (problem.place.file if problem.place.file in chapters else "settings") == self.name
-        ])  # fmt: skip
+        self.fail_for(filter(self._answers_for, self.book.verdict.checks))
+
+    def _answers_for(self, check: Check) -> bool:
+        subject, chapters = check.subject, self.book.plan.book.texts
+        if self.name not in chapters:
+            return check.place.file not in chapters and not subject.jobs
+        is_of_the_book = (
+            subject.topic is Topic.BOOK and check.place.file not in chapters and not subject.example
+        )
+        return (
+            check.place.file == self.name
+            or is_of_the_book
+            or (subject.use is None and subject.example in self.examples)
+        )

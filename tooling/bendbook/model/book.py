@@ -2,20 +2,22 @@
 
 import posixpath
 import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 
+from bendbook.model.chapters import Chapter, Use
 from bendbook.model.comparisons import Comparison
-from bendbook.model.diagnostics import in_chapter
-from bendbook.model.directives import Chapter, Output, Use
-from bendbook.model.examples import Example, is_at
+from bendbook.model.examples import Case, Example, is_at
 from bendbook.model.jobs import Job
-from bendbook.model.problems import Kind, Place, Problem
+from bendbook.model.problems import Place, Problem
 from bendbook.model.ranges import FromEnd, Ranges, spell
 from bendbook.model.settings import Settings
-from bendbook.model.transcripts import is_any
+from bendbook.text.transcripts import is_any
 
 Argument = Literal["lines", "highlight"]
 
@@ -54,13 +56,17 @@ class Excerpt(Struct, frozen=True):
 
 
 class Reference(Struct, frozen=True, eq=False):
-    """Line numbers written in a chapter: a quote's `lines` or its `highlight`. The lock pins these."""
+    """Line numbers written in a chapter: a directive's `lines` or `highlight`. The lock pins these."""
 
     use: Use
     source: str
     argument: Argument
     ranges: Ranges
+    text: tuple[str, ...] | None  # the lines that they count; None for an output that is not known here
     from_end: FromEnd | None = None
+    case: str = ""  # whose output that is, where it is no file
+    accepted: tuple[str, ...] = ()  # that output as the lock has it
+    may_vary: bool = False
 
     def spell(self, ranges: Ranges | None = None) -> str:
         """Its own numbers, or others, counted as its author counts."""
@@ -85,43 +91,57 @@ class Book(Struct, frozen=True, eq=False, dict=True):
     def example_named(self, typed: str) -> Example | None:
         return self.examples.get(self.names.get(typed, ""))
 
+    def examples_behind(self, use: Use) -> Sequence[str]:
+        """A quoted file that is no program has the examples that use it."""
+        own = self.users.get(use, ())
+        return self.used_by[self.excerpts[use].source] if use in self.excerpts and not own else own
+
     @cached_property
-    def transcribed(self) -> set[str]:
+    def used_by(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for example in self.examples.values():
+            for name in (example.source, *example.parts):
+                found[name].append(example.name)
+        return found
+
+    @cached_property
+    def cases(self) -> dict[str, Case]:
+        return {case.name: case for example in self.examples.values() for case in example.cases}
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        return {chapter.name: chapter.text for chapter in self.chapters}
+
+    @cached_property
+    def pasted_whole(self) -> set[str]:
         """The cases of which a chapter holds all the output, so that the lock need not."""
+        uses = (use for use in self.users if use.pasted and not any(map(is_any, use.pasted.lines)))
         found = set()
-        for use in self.users:
-            output = use.directive
-            if not use.pasted or not isinstance(output, Output) or any(map(is_any, use.pasted.lines)):
-                continue
-            example = self.example_named(output.example)
-            if example and output.lines is None and output.machine is None and output.lane is None:
-                found |= {case.name for case in example.cases if is_at(case.point, output.at)}
+        for need in (need for use in uses for need in use.directive.needs() if need.all_output):
+            if example := self.example_named(need.example):
+                found |= {case.name for case in example.cases if is_at(case.point, need.at)}
         return found
 
     def lines_of(self, excerpt: Excerpt) -> list[list[str]]:
         lines = self.sources[excerpt.source].lines
         return [[excerpt.texts.get(n, lines[n - 1]) for n in group] for group in excerpt.groups]
 
-    def problem(self, example: str, message: str, detail: str = "", kind: Kind = "error") -> Problem:
-        """A problem with an example, placed at its first use, or at the faulty line of its fence."""
-        places = list(self.places[example])
-        name = self.examples[example].source if example in self.examples else ""
-        if name in self.sources and (fence := self.sources[name].fence):
-            detail, named = in_chapter(detail, name, self.sources[name].lines, fence)
-            places[:0] = filter(None, [named])
-        first, *others = dict.fromkeys(places)
-        return Problem(first, message, detail, kind, example, tuple(others))
+
+class Timing(Enum):
+    """What is timed."""
+
+    NOTHING = auto()
+    LOCAL = auto()  # what pages show of this machine
+    SHOWN = auto()  # what they show of any machine
+    EVERYTHING = auto()
 
 
 class Plan(Struct, frozen=True, eq=False, dict=True):
     book: Book
     jobs: tuple[Job, ...]
     comparisons: tuple[Comparison, ...]
-    refused: dict[Use, Problem]  # directives that ask for a lane or a floor that is not there
-
-    @property
-    def problems(self) -> tuple[Problem, ...]:
-        return (*self.book.problems, *self.refused.values())
+    refused: frozenset[Use]  # directives that ask for a lane or a floor that is not there
+    problems: tuple[Problem, ...]  # the book's among them
 
     @property
     def to_run(self) -> list[Job]:

@@ -61,15 +61,25 @@ def checked_part(stdout: bytes, pattern: str | None, metrics: Iterable[str]) -> 
     return text.encode(errors="surrogateescape")
 
 
-def difference(
-    expected: Value, found: Value, expected_name: str = "expected", found_name: str = "found"
-) -> str:
+def value_of_lines(lines: Iterable[str]) -> Value:
+    """Text of any length, which messages show as a diff."""
+    text = "\n".join(lines)
+    return Value(digest_of(text.encode()), text)
+
+
+def difference(expected: Value | None, found: Value | None) -> str:
+    """All that two checksums do not show by themselves."""
+    if found is None or expected == found:
+        return ""
+    if expected is None or expected.text is None:
+        return found.output or ""
     if _differ_in_line_ends(expected, found):
         return "(they differ only in their line ends)"
-    if expected.text is None or found.text is None or not (expected.is_digest or found.is_digest):
+    if found.text is None or not (expected.is_digest or found.is_digest):
         return ""
-    shown = diff(expected.text, found.text, expected_name, found_name)
-    return shown or "(they differ in invisible bytes only: colour codes, or line ends)"
+    return (
+        diff(expected.text, found.text) or "(they differ in invisible bytes only: colour codes, or line ends)"
+    )
 
 
 def _differ_in_line_ends(one: Value, other: Value) -> bool:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from bendbook.model import lanes
+from bendbook.model.chapters import Scalar
 from bendbook.model.checksums import Value
-from bendbook.model.directives import Scalar
 from bendbook.model.jobs import Program, Run
 from bendbook.model.lanes import Lane
 from bendbook.model.metrics import Metric

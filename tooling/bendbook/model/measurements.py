@@ -75,17 +75,19 @@ class Times(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 class Measurement(Struct, frozen=True):
-    """Whether it is right is for `verify` to say."""
+    """Whether it is right is for the checks to say."""
 
     ending: Ending
     toolchain: str = ""
     device: str = ""
     reason: str = ""
     compiled: bool = False
+    proved: bool = False
     values: tuple[Value, ...] = ()  # each distinct value that a run gave
     runs: int = 0
     stdout: str = ""
-    stderr: str = ""  # of the runs; for what did not run, the compiler's
+    stderr: str = ""  # of the first run; for what did not run, the compiler's
+    other_stderr: tuple[str, ...] = ()  # of later runs, where it differs
     stderr_values: tuple[Value, ...] = ()  # each distinct one, less the metrics in it
     digests: tuple[Digests, ...] = ()  # each distinct set that a run gave, where the job has `outputs`
     written: dict[str, bytes] = {}  # by the first run

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bendbook.text.plain import with_detail
+
 # `unaccepted` and `changed` are mended by `bendbook accept`, `moved` by `bendbook fix`.
 Kind = Literal["error", "unaccepted", "changed", "moved", "claim"]
 
@@ -28,11 +30,8 @@ class Problem(Struct, frozen=True):
     also: tuple[Place, ...] = ()
 
     def __str__(self) -> str:
-        lines = [f"{self.place}: {self.message}"]
-        lines += [f"  | {line}".rstrip() for line in self.detail.split("\n") if self.detail]
-        if self.also:
-            lines.append("  also used at " + ", ".join(map(str, self.also)))
-        return "\n".join(lines)
+        text = with_detail(f"{self.place}: {self.message}", self.detail)
+        return f"{text}\n  also used at {', '.join(map(str, self.also))}" if self.also else text
 
 
 class BookError(Exception):

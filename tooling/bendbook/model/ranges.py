@@ -1,10 +1,12 @@
 """Line ranges as authors type them."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
 from bendbook.model.problems import BookError
+from bendbook.text.words import count
 
 _SEPARATOR = r"[-:\u2010-\u2015\u2212]|\.\."
 _PART = re.compile(rf"\s*L?([0-9]{{1,9}})?\s*(?:({_SEPARATOR})\s*L?([0-9]{{1,9}})?\s*)?")
@@ -47,6 +49,20 @@ def _parse_part(part: str, shown: str) -> Range:
 
 def fits(ranges: Ranges, length: int) -> bool:
     return all((part.last or part.first) <= length for part in ranges)
+
+
+def select_lines(
+    typed: str | int, argument: str, what: str, length: int, *, in_order: bool = False
+) -> list[tuple[int, ...]]:
+    """The numbers of each range. `what` names the text that they count in."""
+    ranges = parse_ranges(typed, argument)
+    shown = f'{argument}="{spell(ranges)}"'
+    if not fits(ranges, length):
+        raise BookError(f"{shown} goes past the end of {what}, which has {count(length, 'line')}")
+    groups = [tuple(part.numbers(length)) for part in ranges]
+    if in_order and any(earlier[-1] >= later[0] for earlier, later in pairwise(groups)):
+        raise BookError(f"the ranges in {shown} overlap or are out of order")
+    return groups
 
 
 def spell(ranges: Ranges) -> str:

@@ -1,13 +1,18 @@
 """A result: a measurement with its place in the book, its origin, and what was made of it."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
 from msgspec import Struct
 
+from bendbook.model.chapters import At
 from bendbook.model.checksums import Value
-from bendbook.model.examples import Point, case_name
+from bendbook.model.examples import Point, case_name, is_at, point_label
 from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Ending, Measurement, Times
+from bendbook.model.problems import BookError
+from bendbook.text.words import suggest
 
 
 class Status(StrEnum):
@@ -73,3 +78,56 @@ class Result(Struct, frozen=True):
     @property
     def reason(self) -> str:
         return self.measurement.reason
+
+
+class Results:
+    """All results, looked up as directives ask for them. Asking for what is not there raises."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        self._names = names
+        self.all: list[Result] = []
+        self.origins: dict[str | None, Origin] = {}
+        self._by_origin: dict[str | None, dict[str, list[Result]]] = defaultdict(dict)
+
+    def add(self, results: Iterable[Result]) -> None:
+        for result in results:
+            self.all.append(result)
+            self.origins[result.origin.name] = result.origin
+            self._by_origin[result.origin.name].setdefault(result.example, []).append(result)
+
+    def named(self, name: str, machine: str | None = None) -> list[Result]:
+        """By an example's own name. There may be none."""
+        return self._by_origin[machine].get(name, [])
+
+    def of(self, typed: str, machine: str | None = None, at: At = None) -> list[Result]:
+        if machine is not None and machine not in self.origins:
+            known = suggest(machine, filter(None, self.origins)) or f"; run `bendbook record {machine}` there"
+            raise BookError(f"there are no recorded or cited figures named `{machine}`{known}")
+        results = self.named(self._names.get(typed, typed), machine) or self.named(typed, machine)
+        if not results:
+            raise BookError(
+                f"`{machine}` has no results for `{typed}`{suggest(typed, self._by_origin[machine])}"
+            )
+        chosen = [result for result in results if is_at(result.point, at)]
+        if not chosen:
+            points = [point_label(result.point) for result in results if result.point]
+            raise BookError(f"`{typed}` has no point {at!r}{suggest('', points) or '; it has no sweep'}")
+        return chosen
+
+    def at_one_point(self, typed: str, machine: str | None, at: At, lane: str | None = None) -> list[Result]:
+        results = [result for result in self.of(typed, machine, at) if lane in (None, str(result.lane))]
+        if len({result.case for result in results}) > 1:
+            raise BookError(f"`{typed}` has a sweep; choose one point, as in `at={results[0].point!r}`")
+        if not results:
+            known = suggest("", (str(result.lane) for result in self.of(typed, machine)))
+            raise BookError(f"`{machine or 'this build'}` has no lane `{lane}` for `{typed}`{known}")
+        return results
+
+
+class Printed(Struct, frozen=True):
+    """What a case printed. `text` is None where nothing has run and nothing is expected."""
+
+    result: Result
+    text: str | None
+    stderr: tuple[str, ...] = ()  # each different one that its runs gave
+    only_expected: bool = False

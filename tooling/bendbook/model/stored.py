@@ -1,12 +1,11 @@
-"""What an author has accepted and kept: the lock, and measurements from elsewhere."""
+"""What an author has stored: the lock, and measurements from elsewhere."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from bendbook.model.book import Argument
 from bendbook.model.checksums import Value
-from bendbook.model.measurements import Digests
 from bendbook.model.problems import Problem
 from bendbook.model.results import Result
 
@@ -48,15 +47,25 @@ class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         return tuple(line for text in self.texts for line in text)
 
 
+class Key(Struct, frozen=True, order=True):
+    """Names a value in the lock."""
+
+    section: Literal["checksums", "stderr", "outputs"]
+    name: str  # of a case
+    file: str = ""  # one of its `outputs`
+
+    def __str__(self) -> str:
+        return self.name if self.section == "checksums" else f"{self.name}, {self.file or self.section}"
+
+
 class Lock(Struct, frozen=True):
-    values: dict[str, Value] = {}  # by the name of a case
+    values: dict[Key, Value] = {}
     pins: tuple[Pin, ...] = ()
-    stderr: dict[str, Value] = {}  # of the cases whose stderr a page shows
-    outputs: dict[str, Digests] = {}  # of the cases that write files
 
 
 class Stored(Struct, frozen=True):
     lock: Lock | None  # None where it cannot be read
-    kept: dict[str, list[Result]] = {}  # by the file that holds them
-    unreadable: frozenset[str] = frozenset()  # the names of kept files that have a problem
+    recordings: dict[str, list[Result]] = {}  # recorded and cited results, by the file that holds them
+    unreadable: frozenset[str] = frozenset()  # the names of such files that have a problem
     problems: tuple[Problem, ...] = ()
+    set_aside: frozenset[str] = frozenset()  # chapters that have pins and still exist, but were not read

@@ -1,1 +1,1 @@
-"""Stage 5: turn a verdict into pages, listings, downloads and the report."""
+"""Writing the views of a verdict into pages, listings, downloads and the report."""

@@ -1,43 +1,30 @@
 """An example as an archive that a reader can build, run and check without the book."""
 
-import hashlib
 import io
 import posixpath
-import re
 import shlex
 import zipfile
 from typing import Any
 
 import msgspec
 
+from bendbook.model.addresses import download_uri, safe_name
 from bendbook.model.examples import MANIFEST, Case, Example
 from bendbook.model.jobs import Program
 from bendbook.model.settings import Options
+from bendbook.model.verdict import Verdict
 from bendbook.render.instructions import SCRIPT, readme, script
 from bendbook.render.wheel import own_wheel, wheel_name
-from bendbook.verify.verdict import Verdict
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
 README = "README.txt"
-
-_SAFE_NAME = re.compile(r"\w[\w.+=,-]*", re.ASCII)
-
-
-def _slug(name: str) -> str:
-    if _SAFE_NAME.fullmatch(name):
-        return name
-    plain = re.sub(r"[^\w.=,]+", "-", name, flags=re.ASCII).strip("-.")
-    return f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}".lstrip("-")
-
-
-def uri_of(example: str) -> str:
-    return f"bendbook/download/{_slug(example)}.zip"
 
 
 def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
     """Each example, and the tool that runs them."""
     found = {
-        uri_of(name): _archive(example, verdict, site_url) for name, example in verdict.book.examples.items()
+        download_uri(name): _archive(example, verdict, site_url)
+        for name, example in verdict.book.examples.items()
     }
     return found and found | {f"bendbook/tool/{wheel_name()}": own_wheel()}
 
@@ -47,8 +34,8 @@ def _archive(example: Example, verdict: Verdict, site_url: str) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as bundle:
         for case in example.cases:
-            folder = _slug(example.name) + (
-                f"/{_slug(case.name[len(example.name) + 1 : -1])}" if case.point else ""
+            folder = safe_name(example.name) + (
+                f"/{safe_name(case.name[len(example.name) + 1 : -1])}" if case.point else ""
             )
             for name, data in _folder(example, case, verdict, site_url).items():
                 entry = zipfile.ZipInfo(f"{folder}/{name}")
@@ -64,13 +51,13 @@ def _toml(document: dict[str, Any]) -> bytes:
 
 
 def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> dict[str, bytes]:
-    judged, program, own = verdict.cases[case.name], case.program, example.table
-    labels = (result.measurement.toolchain for result in judged.results)
+    program, own = case.program, example.table
+    labels = (result.measurement.toolchain for result in verdict.results.named(example.name))
     compiler = next(filter(None, labels), "").partition(" ")[0]
     commands = list(map(shlex.join, case.by_hand.get(compiler) or next(iter(case.by_hand.values()))))
     if case.run.stdin and example.runnable:
         commands[-1] = f"printf %s {shlex.quote(case.run.stdin)} | {commands[-1]}"
-    expected = judged.expected if example.runnable else None
+    expected = verdict.expected(case.name) if example.runnable else None
     table = msgspec.structs.replace(
         own,
         source=program.source,
@@ -83,7 +70,7 @@ def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> di
         timeout=own.timeout or verdict.book.settings.options.timeout,
         extends=None,
         expect_file=None,
-        outputs=dict(judged.outputs) or own.outputs,
+        outputs=verdict.expected_files(case.name) or own.outputs,
         replace={},
         sweep={},
         floor=None,

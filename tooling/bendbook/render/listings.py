@@ -7,9 +7,13 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from bendbook.model.directives import Chapter
-from bendbook.render.code import Caption, Code, Line, listing_uri
-from bendbook.verify.verdict import Verdict
+from bendbook.checks.badges import badge_of
+from bendbook.directives.quote import Caption, QuoteView
+from bendbook.model.addresses import listing_uri
+from bendbook.model.book import Excerpt
+from bendbook.model.chapters import Chapter
+from bendbook.model.verdict import Verdict
+from bendbook.render.code import Line, code_view
 
 _DEFINED_NAME = re.compile(r'<span class="n[fc]">[^<]*</span>')
 _HEADING = re.compile(r"^# +(.+)", re.M)
@@ -38,22 +42,24 @@ class ListingView(Struct, frozen=True):
     scheme: str
 
 
-def listings(verdict: Verdict, code: Code, hosting: Hosting) -> Iterator[tuple[str, ListingView]]:
+def listings(verdict: Verdict, hosting: Hosting) -> Iterator[tuple[str, ListingView]]:
     book, backlinks = verdict.book, defaultdict(list)
     for chapter in book.chapters:
-        for use in chapter.uses:
-            if use in book.excerpts and chapter.name in hosting.pages:
-                caption = code.caption(use)
+        for view in map(verdict.views.get, chapter.uses):
+            if isinstance(view, QuoteView) and chapter.name in hosting.pages:
+                caption = view.caption
                 url = f"{hosting.pages[chapter.name]}#{caption.anchor}"
                 backlinks[caption.source].append(
                     Backlink(_title(chapter), url, caption.lines, caption.fragment)
                 )
     sources = {excerpt.source for excerpt in book.excerpts.values()}
     for source in sorted(sources | {example.source for example in book.examples.values()}):
-        view = code.listing(source)
+        whole = Excerpt(source, (tuple(range(1, len(book.sources[source].lines) + 1)),))
+        badges = tuple(badge_of(verdict, name, named=True) for name in book.used_by[source])
+        code = code_view(QuoteView(whole, Caption(source, "", "", "", badges)), "", book)
         yield (
             listing_uri(source),
-            ListingView(view.language, view.lines, view.captions, backlinks[source], hosting.scheme),
+            ListingView(code.language, code.lines, code.captions, backlinks[source], hosting.scheme),
         )
 
 

@@ -10,41 +10,35 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from bendbook.model.directives import Chapter, Included, Span, Use, language_in
+from bendbook.directives.base import InlineView
+from bendbook.directives.output import OutputView
+from bendbook.directives.quote import Included
+from bendbook.model.chapters import Chapter, Span, Use, language_in
+from bendbook.model.verdict import Verdict, View
 from bendbook.render.code import CodeView
-from bendbook.render.inline import InlineView
-from bendbook.render.outputs import OutputView
-from bendbook.render.plain import with_block
 from bendbook.render.site import STYLESHEET, Site, inert, static_files
-from bendbook.render.views import View
+from bendbook.render.walk import Writer
 from bendbook.text.html import Placement
-from bendbook.verify.verdict import Verdict
 
 _LINK = re.compile(r"\{\{\s*#")  # mdBook's own `links` reads our output, and would expand these
 
 
-class MdBook:
+class MdBook(Writer):
     def __init__(self, verdict: Verdict) -> None:
-        self.site = Site(verdict)
-        self._book = verdict.book
+        super().__init__(verdict)
+        self.site, self._book = Site(verdict), verdict.book
 
     def chapter(self, chapter: Chapter, root: str) -> str:
-        """`root` is the way to the site's root."""
-        text, done, position = chapter.text, "", 0
-        spans = [span for span in chapter.spans if not span.stays]
-        for span in spans:
-            done += text[position : span.start]
-            position = span.end
-            for view in self.site.views.of_span(span):
-                if isinstance(view, str):
-                    done += view
-                elif isinstance(view, InlineView):
-                    done += self._inline(view, span.placement, root)
-                elif view is not None:
-                    done = with_block(done, self._block(span, view, root), text[span.end : span.end + 200])
-        if not spans:
-            return text
-        return f"<style>{_style()}</style>\n\n{done}{text[position:]}"
+        text = super().chapter(chapter, root)
+        return text if text == chapter.text else f"<style>{_style()}</style>\n\n{text}"
+
+    def write(self, view: View | None, span: Span, root: str) -> str:
+        assert view, "a book with problems is not written"
+        return (
+            self._inline(view, span.placement, root)
+            if isinstance(view, InlineView)
+            else self._block(span, view, root)
+        )
 
     def _inline(self, view: InlineView, placement: Placement, root: str) -> str:
         piece = self.site.piece(view, root, [])

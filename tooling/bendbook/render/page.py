@@ -10,8 +10,10 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from bendbook.model.directives import UNREAD, Chapter, Span
+from bendbook.directives.registry import UNREAD
+from bendbook.model.chapters import Chapter, Span
 from bendbook.model.problems import Place, Problem
+from bendbook.render.walk import replaced
 from bendbook.text.html import Placement, find_in_html, placements_in_html
 
 TOKEN = re.compile(r"(bendbook[0-9a-f]{10}n)\d+z")
@@ -37,12 +39,7 @@ class Page(Struct, frozen=True):
 
     def markdown(self, start: int = 0) -> str:
         """The chapter from offset `start`, where its front matter ends, with a token for each directive."""
-        parts = []
-        for span, replacement in self.edits:
-            if span.start >= start:
-                parts += [self.chapter.text[start : span.start], replacement]
-                start = span.end
-        return "".join([*parts, self.chapter.text[start:]])
+        return replaced(self.chapter.text, self.edits, start)
 
     def rebased(self, chapter: Chapter) -> "Page | None":
         """The same page for an altered text, if that has no directive that this one lacks."""

@@ -8,47 +8,36 @@ from typing import Any
 import click
 import msgspec
 
+from bendbook.directives.results import ResultView
+from bendbook.model.checks import State, Topic
+from bendbook.model.figures import Ratio
 from bendbook.model.problems import Problem
-from bendbook.render.results import ResultView
-from bendbook.verify.ledger import Compared
-from bendbook.verify.verdict import Verdict
+from bendbook.model.verdict import Verdict
 
 FORMAT = 1
 REPORT = "bendbook.json"
 
+
 # These stand in a result only where they are set.
-_OPTIONAL = (
-    *(
-        "point",
-        "seconds",
-        "cold",
-        "spoiled",
-        "metrics",
-        "user",
-        "memory",
-        "sitting",
-        "rounds",
-        "disturbed",
-        "busy",
-    ),
-    *(
-        "toolchain",
-        "device",
-        "launches",
-        "lockstep",
-        "reason",
-        "stderr",
-        "date",
-        "compiled",
-        "stale",
-        "draft",
-        "old",
-    ),
+_OF_TIMES = (
+    "seconds",
+    "cold",
+    "spoiled",
+    "metrics",
+    "user",
+    "memory",
+    "sitting",
+    "rounds",
+    "disturbed",
+    "busy",
 )
+_OF_THE_RUN = ("toolchain", "device", "launches", "lockstep", "reason", "stderr", "date", "compiled")
+_OPTIONAL = ("point", *_OF_TIMES, *_OF_THE_RUN, "stale", "draft", "old")
+_VERDICTS = {State.PASSED: "holds", State.FAILED: "fails", State.UNSETTLED: "unsettled"}
 
 
 def report(verdict: Verdict) -> bytes:
-    results = [_result(ResultView(result)) for result in verdict.results]
+    results = [_result(ResultView(result)) for result in verdict.results.all]
     return _encode(results, list(_ratios(verdict)), verdict.problems, verdict.summary())
 
 
@@ -80,16 +69,11 @@ def _result(result: ResultView) -> dict[str, Any]:
 
 def _ratios(verdict: Verdict) -> Iterator[dict[str, Any]]:
     """An end that is infinite becomes null."""
-    for use, answer in verdict.answers.items():
-        if isinstance(answer, Compared) and answer.ratio and answer.ratio.resolved:
-            ratio = answer.ratio
-            place = {"file": use.place.file, "line": use.place.line}
-            yield place | {
-                "value": ratio.value,
-                "low": ratio.low,
-                "high": ratio.high,
-                "verdict": answer.ruling,
-            }
+    for check in verdict.checks:
+        if isinstance(ratio := check.figure, Ratio) and ratio.resolved:
+            ruling = _VERDICTS[check.state] if check.subject.topic is Topic.CLAIM else None
+            place = {"file": check.place.file, "line": check.place.line}
+            yield place | {"value": ratio.value, "low": ratio.low, "high": ratio.high, "verdict": ruling}
 
 
 def _problem(problem: Problem) -> dict[str, Any]:

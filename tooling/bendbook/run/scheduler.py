@@ -155,10 +155,11 @@ class Scheduler:
                 values = tuple(dict.fromkeys(earlier.values + later.values))
                 errors = tuple(dict.fromkeys(earlier.stderr_values + later.stderr_values))
                 digests = tuple(dict.fromkeys(earlier.digests + later.digests))
-                runs = earlier.runs + later.runs
-                measured[key] = replace(
-                    later, values=values, stderr_values=errors, digests=digests, runs=runs
+                others = tuple(dict.fromkeys((later.stderr, earlier.stderr, *earlier.other_stderr)))[1:]
+                both = replace(
+                    later, values=values, stderr_values=errors, digests=digests, other_stderr=others
                 )
+                measured[key] = replace(both, runs=earlier.runs + later.runs)
             self.discard([job])
             if self._cache:
                 self._cache.put(job, measured[key])

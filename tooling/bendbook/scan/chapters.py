@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from bendbook.model.directives import INLINE, UNREAD, Chapter, Quote, Span, Use
+from bendbook.directives.quote import Quote
+from bendbook.directives.registry import UNREAD
+from bendbook.model.chapters import Chapter, Span, Use
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
 from bendbook.scan import includes
@@ -167,7 +169,7 @@ class _Reader:
 
 def _check_placement(span: Span, placement: Placement) -> None:
     uses = [part for part in span.parts if isinstance(part, Use)]
-    inline = all(isinstance(use.directive, INLINE) for use in uses)
+    inline = all(use.directive.is_inline for use in uses)
     if uses and (placement is Placement.TAG or (placement is Placement.ATTRIBUTE and not inline)):
         raise BookError(
             "this directive stands inside an HTML tag or a link's address; a `<` in text is `&lt;`"

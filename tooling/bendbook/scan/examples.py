@@ -8,8 +8,8 @@ from itertools import product
 from msgspec.structs import replace
 
 from bendbook.model import lanes
+from bendbook.model.chapters import Scalar
 from bendbook.model.checksums import Value, value_of
-from bendbook.model.directives import Scalar
 from bendbook.model.examples import RUN_KEYS, Case, Example, Point, Table, case_name, point_label
 from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Kind, Lane

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
+from bendbook.directives.quote import Included, Quote
 from bendbook.model.book import Argument, Excerpt, Reference, Source
-from bendbook.model.directives import Included, Quote, Use
+from bendbook.model.chapters import Use
 from bendbook.model.problems import BookError
-from bendbook.model.ranges import FromEnd, fits, parse_ranges, spell
-from bendbook.text.words import count, suggest
+from bendbook.model.ranges import FromEnd, parse_ranges, select_lines
+from bendbook.text.words import suggest
 from bendbook.toolchains.registry import Toolchains
 
 _MARK = re.compile(r"ANCHOR(?P<closes>_END)?:\s*(?P<name>[\w-]+)|8<-+\s*\[\s*(start|end)\s*:\s*([\w-]+)\s*\]")
@@ -19,10 +19,10 @@ _CODE_AFTER = re.compile(r"(?:\*/|-->|\*\)|[-#]\})\s*\S")
 def references(use: Use, quote: Quote, source: str, file: Source) -> list[Reference]:
     if isinstance(quote, Included) and quote.from_end:
         counted = from_end(quote.from_end, file)
-        return [Reference(use, source, "lines", counted.resolved(), counted)]
+        return [Reference(use, source, "lines", counted.resolved(), file.lines, counted)]
     typed: dict[Argument, str | int | None] = {"lines": quote.lines, "highlight": quote.highlight}
     return [
-        Reference(use, source, argument, parse_ranges(value, argument))
+        Reference(use, source, argument, parse_ranges(value, argument), file.lines)
         for argument, value in typed.items()
         if value is not None
     ]
@@ -40,9 +40,7 @@ def select(quote: Quote, source: str, lines: Sequence[str], toolchains: Toolchai
             f"a quote takes one of `lines`, `symbol` and `anchor`, not `{'` and `'.join(chosen)}`"
         )
     if quote.lines is not None:
-        groups = numbered(quote.lines, "lines", source, len(lines))
-        if any(earlier[-1] >= later[0] for earlier, later in pairwise(groups)):
-            raise BookError(f'the ranges in lines="{quote.lines}" overlap or are out of order')
+        groups = select_lines(quote.lines, "lines", f"`{source}`", len(lines), in_order=True)
     elif quote.symbol is not None:
         groups = _defined(source, lines, quote.symbol, toolchains)
     elif quote.anchor is not None:
@@ -51,21 +49,17 @@ def select(quote: Quote, source: str, lines: Sequence[str], toolchains: Toolchai
         groups = [tuple(range(1, len(lines) + 1))]
     else:
         raise BookError(f"`{source}` is empty, so there is nothing to quote")
-    marked = [] if quote.highlight is None else numbered(quote.highlight, "highlight", source, len(lines))
+    marked = (
+        []
+        if quote.highlight is None
+        else select_lines(quote.highlight, "highlight", f"`{source}`", len(lines))
+    )
     highlight = frozenset(number for group in marked for number in group)
     if outside := highlight.difference(*groups):
         raise BookError(
             f"highlight: line {min(outside)} is not in the quote; use the file's own line numbers"
         )
     return Excerpt(source, joined(groups), highlight, whole=not chosen)
-
-
-def numbered(typed: str | int, argument: str, source: str, length: int) -> list[tuple[int, ...]]:
-    ranges = parse_ranges(typed, argument)
-    if not fits(ranges, length):
-        shown = f'{argument}="{spell(ranges)}"'
-        raise BookError(f"{shown} goes past the end of `{source}`, which has {count(length, 'line')}")
-    return [tuple(part.numbers(length)) for part in ranges]
 
 
 def joined(groups: list[tuple[int, ...]]) -> tuple[tuple[int, ...], ...]:

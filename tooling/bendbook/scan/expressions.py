@@ -9,7 +9,9 @@ from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bendbook.model.directives import DIRECTIVES, TIES, Define, Directive
+from bendbook.directives.base import Directive
+from bendbook.directives.quote import Define
+from bendbook.directives.registry import DIRECTIVES, TIES
 from bendbook.model.problems import BookError
 from bendbook.store.schema import convert
 from bendbook.text.words import suggest

@@ -5,17 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from bendbook.model.directives import (
-    UNREAD,
-    Directive,
-    Numbers,
-    Pasted,
-    Quote,
-    Span,
-    Use,
-    language_in,
-    without_hidden_mark,
-)
+from bendbook.directives.base import Directive
+from bendbook.directives.quote import Quote
+from bendbook.directives.registry import UNREAD
+from bendbook.model.chapters import Numbers, Pasted, Span, Use, language_in, without_hidden_mark
 from bendbook.model.problems import BookError, Problem
 from bendbook.model.settings import Settings
 from bendbook.scan import includes

@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from bendbook.model.directives import DIRECTIVES
+from bendbook.directives.registry import DIRECTIVES
 
 NEAR = 0.8  # how alike a name and a directive's must be: `qoute` and `timing` are, `timestamp` is not
 

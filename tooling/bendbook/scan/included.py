@@ -7,12 +7,12 @@ from itertools import accumulate, compress
 
 from msgspec.structs import replace
 
+from bendbook.directives.quote import Included
 from bendbook.model.book import Excerpt, Source
-from bendbook.model.directives import Included
 from bendbook.model.problems import BookError
-from bendbook.model.ranges import parse_ranges, spell
+from bendbook.model.ranges import parse_ranges, select_lines, spell
 from bendbook.model.settings import Dialect
-from bendbook.scan.excerpts import anchored, from_end, joined, numbered
+from bendbook.scan.excerpts import anchored, from_end, joined
 
 _OPENS = re.compile(r"ANCHOR:\s*([\w-]+)")
 _CLOSES = re.compile(r"ANCHOR_END:\s*([\w-]+)")
@@ -26,7 +26,7 @@ Groups = list[tuple[int, ...]]
 def select(quote: Included, source: str, file: Source, dialect: Dialect) -> Excerpt:
     typed = spell(from_end(quote.from_end, file).resolved()) if quote.from_end else quote.lines
     if typed is not None:
-        groups = numbered(typed, "lines", source, len(file.lines))
+        groups = select_lines(typed, "lines", f"`{source}`", len(file.lines))
         run_out = [part.last is None for part in parse_ranges(typed)]
     elif quote.anchor is not None:
         groups, is_open = _section(quote, source, file.lines, dialect)

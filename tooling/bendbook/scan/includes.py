@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bendbook.model.directives import Included, Numbers, Spelling, Style
+from bendbook.directives.quote import Included, Style
+from bendbook.model.chapters import Numbers, Spelling
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Settings
 from bendbook.scan.markdown import Fence

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from bendbook.model.directives import Define, Pasted, Use
+from bendbook.directives.quote import Define
+from bendbook.model.chapters import Pasted, Use
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.manifest import Inline

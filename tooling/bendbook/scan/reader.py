@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from bendbook.directives.quote import Define, Included, Quote
 from bendbook.model.book import Book, Excerpt, Reference, Source
-from bendbook.model.directives import Chapter, Define, Included, Quote, Timed, Use
+from bendbook.model.chapters import Chapter, Use
 from bendbook.model.examples import MANIFEST, Example, Table
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
@@ -122,13 +123,11 @@ class _Reader:
         quoted: dict[str, Example] = {}
         programs = list(self.examples.values())
         for use in uses:
-            is_quote = isinstance(use.directive, Quote)
-            for typed in (
-                [use.directive.source] if isinstance(use.directive, Quote) else use.directive.names()
-            ):
+            quotes = [use.directive.source] if isinstance(use.directive, Quote) else []
+            for typed in quotes or [need.example for need in use.directive.needs()]:
                 if self._is_table(typed) or (example := self._bare(typed)) is None:
                     continue
-                if is_quote and not self._has_own_main(example.source):
+                if quotes and not self._has_own_main(example.source):
                     quoted[example.source] = example
                 else:
                     programs.append(example)
@@ -198,11 +197,10 @@ class _Reader:
         directive = use.directive
         if isinstance(directive, Quote):
             return self._resolve_quote(use, directive)
-        typed = directive.names()
-        if isinstance(directive, Timed) and directive.elsewhere is not None:
-            # Figures from elsewhere may be of programs that the book does not have.
-            typed = tuple(name for name in typed if self._is_table(name) or self.code.has(name))
-        names = tuple(map(self._resolve, typed))
+        needs = directive.needs()
+        if directive.recording is not None:  # its times may be of programs that the book does not have
+            needs = [n for n in needs if not n.timed or self._is_table(n.example) or self.code.has(n.example)]
+        names = tuple(self._resolve(need.example) for need in needs)
         for name in names:
             self.places[name].append(use.place)
         return names

@@ -6,8 +6,8 @@ import glob
 import os
 import re
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from bendbook.model.problems import BookError, Place
@@ -46,6 +46,13 @@ def read_merged(path: Path, name: str) -> str:
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Replace `path` in one step. A link is followed, and the old file's permissions are kept."""
     path = path.resolve()
+    with _staged(path, data, durable) as partial:
+        partial.replace(path)
+
+
+@contextmanager
+def _staged(path: Path, data: bytes, durable: bool) -> Iterator[Path]:
+    """A hidden file beside `path` that holds `data`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
@@ -56,21 +63,41 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             partial.chmod(path.stat().st_mode)
-        partial.replace(path)
+        yield partial
     finally:
         partial.unlink(missing_ok=True)
 
 
 def save(path: Path, data: bytes, name: str, *, durable: bool = True) -> None:
-    """Write one of the author's files, unless it already holds `data`."""
-    try:
-        real = path.resolve()
-        for debris in real.parent.glob(f".{glob.escape(real.name)}.*.partial"):  # of a killed command
-            debris.unlink(missing_ok=True)
-        if not path.is_file() or path.read_bytes() != data:
-            write_atomically(path, data, durable=durable)
-    except OSError as error:
-        raise BookError(f"could not be written, and is unchanged: {error.strerror}", Place(name)) from error
+    save_all([(path, data, name)], durable=durable)
+
+
+def save_all(files: Iterable[tuple[Path, bytes, str]], *, durable: bool = True) -> None:
+    """Write the author's files, all or none. Each comes with its name for messages."""
+    with ExitStack() as stack, ExitStack() as undo:
+        staged, name = [], ""
+        try:
+            for path, data, name in files:
+                real = path.resolve()
+                for debris in real.parent.glob(f".{glob.escape(real.name)}.*.partial"):  # of a killed command
+                    debris.unlink(missing_ok=True)
+                if (old := real.read_bytes() if real.is_file() else None) != data:
+                    staged.append((stack.enter_context(_staged(real, data, durable)), real, old, name))
+            for partial, real, old, name in staged:  # noqa: B007 (the message names the one that fails)
+                partial.replace(real)
+                undo.callback(_put_back, real, old)
+        except OSError as error:
+            raise BookError(
+                f"could not be written, so nothing was changed: {error.strerror}", Place(name)
+            ) from error
+        undo.pop_all()
+
+
+def _put_back(path: Path, data: bytes | None) -> None:
+    if data is None:
+        path.unlink()
+    else:
+        write_atomically(path, data)
 
 
 @contextmanager

@@ -1,15 +1,14 @@
 """`bendbook.lock`: the checksums and quotes that an author has accepted."""
 
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from bendbook.model.checksums import Value
 from bendbook.model.problems import BookError, Place
-from bendbook.model.stored import Lock, Pin
-from bendbook.store.files import read_merged, save
+from bendbook.model.stored import Key, Lock, Pin
+from bendbook.store.files import read_merged
 from bendbook.store.schema import check_format, parse_toml
 
 FORMAT = 1
@@ -40,30 +39,26 @@ def read_lock(path: Path) -> Lock:
         raise BookError(
             f"is damaged ({error}); restore it from version control", Place(path.name, 1)
         ) from error
-    outputs = {case: tuple(sorted(files.items())) for case, files in stored.outputs.items()}
-    return Lock(_values(stored.checksums), stored.pins, _values(stored.stderr), outputs)
+    values = {Key("checksums", name): _value(value) for name, value in stored.checksums.items()}
+    values |= {Key("stderr", name): _value(value) for name, value in stored.stderr.items()}
+    for case, files in stored.outputs.items():
+        values |= {Key("outputs", case, file): Value(digest) for file, digest in files.items()}
+    return Lock(values, stored.pins)
 
 
-def write_lock(path: Path, lock: Lock) -> None:
+def encode_lock(lock: Lock) -> bytes:
     import tomli_w
 
     # The sort is stable: within a chapter, pins stay in the order of their quotes.
-    pins = tuple(sorted(lock.pins, key=lambda pin: (pin.source, pin.chapter)))
-    outputs = {case: dict(files) for case, files in sorted(lock.outputs.items())}
-    stored = _Stored(FORMAT, _stored_values(lock.values), _stored_values(lock.stderr), outputs, pins)
-    document: dict[str, Any] = msgspec.to_builtins(stored)
-    save(path, (HEADER + tomli_w.dumps(document, indent=2)).encode(), path.name)
+    stored = _Stored(FORMAT, pins=tuple(sorted(lock.pins, key=lambda pin: (pin.source, pin.chapter))))
+    for key, value in sorted(lock.values.items()):
+        if key.section == "outputs":
+            stored.outputs.setdefault(key.name, {})[key.file] = value.checksum
+        else:
+            lines = None if value.output is None else value.output.split("\n")
+            getattr(stored, key.section)[key.name] = _StoredValue(value.checksum, lines)
+    return (HEADER + tomli_w.dumps(msgspec.to_builtins(stored), indent=2)).encode()
 
 
-def _values(stored: dict[str, _StoredValue]) -> dict[str, Value]:
-    return {
-        name: Value(value.checksum, None if value.output is None else "\n".join(value.output))
-        for name, value in stored.items()
-    }
-
-
-def _stored_values(values: dict[str, Value]) -> dict[str, _StoredValue]:
-    return {
-        name: _StoredValue(value.checksum, None if value.output is None else value.output.split("\n"))
-        for name, value in sorted(values.items())
-    }
+def _value(stored: _StoredValue) -> Value:
+    return Value(stored.checksum, None if stored.output is None else "\n".join(stored.output))

@@ -32,8 +32,12 @@ def abridge(text: str, lines: int = MAX_DETAIL_LINES) -> str:
     return "\n".join(found)
 
 
-def diff(old: str, new: str, old_name: str, new_name: str) -> str:
+def diff(old: str, new: str) -> str:
     from difflib import unified_diff
 
-    lines = unified_diff(old.split("\n"), new.split("\n"), old_name, new_name, n=2, lineterm="")
-    return abridge("\n".join(lines))
+    lines = unified_diff(old.split("\n"), new.split("\n"), "before", "now", n=2, lineterm="")
+    return "\n".join(lines)
+
+
+def with_detail(headline: str, detail: str) -> str:
+    return "\n".join([headline, *(f"  | {line}".rstrip() for line in split_lines(detail))])

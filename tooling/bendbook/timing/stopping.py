@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from bendbook.model.comparisons import Comparison, Term
+from bendbook.model.figures import Figure, Ratio
 from bendbook.model.jobs import Job
 from bendbook.model.measurements import Times
 from bendbook.model.metrics import COLD
-from bendbook.timing.figures import Figure, Ratio, Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule
+from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule
 from bendbook.timing.sittings import Sitting
 from bendbook.timing.statistics import estimate
 

@@ -3,7 +3,7 @@
 import math
 
 from bendbook.model.comparisons import Bounds
-from bendbook.timing.figures import Figure, Ratio
+from bendbook.model.figures import Figure, Ratio
 
 MOST_DIGITS = 9
 

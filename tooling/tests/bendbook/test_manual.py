@@ -5,8 +5,8 @@ import re
 import pytest
 from book_kit import REPOSITORY
 
+from bendbook.directives.registry import DIRECTIVES
 from bendbook.hosts import cli
-from bendbook.model.directives import DIRECTIVES
 from bendbook.model.examples import Table
 from bendbook.model.settings import Options, Recipe
 

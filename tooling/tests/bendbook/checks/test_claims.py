@@ -9,7 +9,7 @@ import sys
 import pytest
 from book_kit import c_printing, c_program, rows
 
-from bendbook.timing.figures import Figure
+from bendbook.model.figures import Figure
 from bendbook.timing.units import show_figure
 from bendbook.toolchains.machine import this_machine
 

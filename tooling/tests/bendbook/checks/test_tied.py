@@ -5,7 +5,7 @@ from book_kit import c_printing, c_program
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bendbook.model import transcripts
+from bendbook.text import transcripts
 
 NINE = "import Base\n\ndef main() -> U32:\n  U32.mul(3, 3)"
 LETTERS = "a\nb\nc\nd\ne\nf\n"

@@ -7,14 +7,15 @@ import pytest
 from book_kit import c_printing
 from msgspec.structs import replace
 
+from bendbook.checks.pins import check_pins
+from bendbook.directives.quote import Quote
 from bendbook.model.book import Book, Reference, Source, Syntax
-from bendbook.model.directives import Quote, Use
+from bendbook.model.chapters import Use
+from bendbook.model.checks import State
 from bendbook.model.problems import Place
 from bendbook.model.ranges import Range, spell
 from bendbook.model.stored import Lock, Passage, Pin
 from bendbook.store.lock import write_lock
-from bendbook.verify.findings import State
-from bendbook.verify.pins import check_pins
 
 LOOP = "  for (int i = 0; i < n; i++)\n    s += i;\n"
 SERIAL, TUNED = (
@@ -195,7 +196,7 @@ def test_after_any_edits_and_fix_a_quote_shows_its_own_passage_or_fails():
 
 def test_a_rename_in_a_long_source_takes_work_in_proportion(monkeypatch):
     """Work is counted in comparisons of two lines, so that the test does not depend on a clock."""
-    from bendbook.verify import alignment
+    from bendbook.checks import alignment
 
     def comparisons(size):
         lines = [

@@ -209,7 +209,7 @@ def test_a_recording_turns_stale_with_the_variables_in_env(recorded, monkeypatch
         "book/measurements/box.json"
     )
     monkeypatch.setenv("SIZE", "1")
-    assert "1 kept result stale" in recorded.run("check").ok().said
+    assert "1 recorded result stale" in recorded.run("check").ok().said
 
 
 @pytest.mark.parametrize("ending", ["a full disk", "a kill"])

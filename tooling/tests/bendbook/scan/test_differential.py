@@ -9,7 +9,7 @@ from book_kit import article
 
 from bendbook.hosts.project import open_project
 from bendbook.pipeline import check
-from bendbook.render.views import Views
+from bendbook.render.walk import views_of
 
 CASES = 400
 NAMES = ["a", "b", "a-b", "A"]
@@ -34,9 +34,8 @@ def ours(book, config):
         assert any(
             why in message for why in ("past the", "reversed", "no `ANCHOR", "no lines", "not open", "line 0")
         ), message
-    views = Views(verdict)
     return {
-        chapter.name: views.of_span(chapter.spans[0])[0].text
+        chapter.name: views_of(chapter.spans[0], verdict)[0].text
         for chapter in verdict.book.chapters
         if chapter.spans and chapter.name not in refused
     }

@@ -7,9 +7,10 @@ from simulation import NOISES, TRUTH, simulate
 from trials import in_rounds
 
 from bendbook.model.comparisons import Bounds
+from bendbook.model.figures import Figure, Ratio
 from bendbook.model.measurements import Sample, Times
 from bendbook.run.contention import Account, Usage, lost_seconds
-from bendbook.timing.figures import Figure, Ratio, Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule
+from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule
 from bendbook.timing.units import show_figure, show_ratio
 
 SECONDS = st.floats(1e-4, 1e3)

@@ -1,0 +1,160 @@
+"""`output`: what an example printed, or what its compiler said."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from bendbook.checks.badges import Badge, Look, describe, flaw_of
+from bendbook.checks.fences import check_output_fence
+from bendbook.checks.stderr import check_stderr
+from bendbook.directives.base import Directive
+from bendbook.directives.origins import marks_of, provenance
+from bendbook.model import lanes
+from bendbook.model.book import Reference
+from bendbook.model.chapters import At, Need, Use
+from bendbook.model.checks import Check, State, Topic
+from bendbook.model.checksums import MAX_KEPT_BYTES, checked_part
+from bendbook.model.examples import Table
+from bendbook.model.problems import BookError
+from bendbook.model.ranges import parse_ranges, select_lines
+from bendbook.model.results import Mark, Printed, Result, Status
+from bendbook.model.stored import Key
+from bendbook.model.verdict import Verdict, View
+from bendbook.text.plain import split_lines
+from bendbook.text.terminal import on_screen
+from bendbook.text.transcripts import ANY
+
+IN_PART = "; only a part of this output is checked"
+
+
+class OutputView(View):
+    template = "output.html"
+    title: str
+    text: str
+    stderr: str
+    marks: tuple[str, ...]
+    state: Look
+    note: str
+    stderr_checked: bool = True
+
+
+class Output(Directive, frozen=True):
+    positional = ("example", "lane")
+    example: str
+    lane: str | None = None
+    at: At = None
+    lines: str | int | None = None
+    machine: str | None = None
+
+    def needs(self) -> list[Need]:
+        shows_all = (self.lane, self.lines, self.machine) == (None, None, None)
+        return [Need(self.example, (self.lane,) if self.lane else None, self.at, all_output=shows_all)]
+
+    def references(self, use: Use, verdict: Verdict) -> Iterator[Reference]:
+        """A compiler's words are not pinned, since compilers differ."""
+        example = verdict.book.examples[verdict.book.users[use][0]]
+        if self.lines is None or not example.runnable:
+            return
+        printed = self._printed(verdict)
+        result, table = printed.result, example.table
+        text = None
+        if result.value and Mark.OLD not in result.marks:
+            text = _steady_lines(printed.text or "", table)
+        locked = verdict.lock.values.get(Key("checksums", result.case))
+        is_whole = not (table.checksum or table.metrics or self.machine)
+        accepted = _steady_lines(locked.text or "", table) if locked and is_whole else ()
+        source = " on ".join(filter(None, [f"the output of {result.case}", self.lane, self.machine]))
+        ranges, may_vary = parse_ranges(self.lines), bool(table.checksum)
+        yield Reference(use, source, "lines", ranges, text, None, result.case, accepted, may_vary)
+
+    def checks(self, use: Use, verdict: Verdict) -> Iterator[Check]:
+        printed = self._selected(self._printed(verdict))
+        if use.pasted:
+            yield check_output_fence(verdict, use, printed, whole=self.lines is None)
+        elif self.lines is None and self.machine is None and printed.result.lane != lanes.CHECK:
+            yield check_stderr(verdict, use, self._results(verdict), self.lane)
+
+    def view(self, use: Use, verdict: Verdict) -> OutputView:
+        printed = self._selected(self._printed(verdict))
+        result = printed.result
+        if result.lane == lanes.CHECK:
+            title = f"What the compiler says of {result.case}"
+        else:
+            title = f"{'Expected output' if printed.only_expected else 'Output'} of {result.case}"
+        if self.lines is not None:
+            title += f", lines {self.lines}"
+        badge = flaw_of(verdict, use) or self._badge(use, verdict, result)
+        marks = tuple(mark for mark in marks_of([result]) if self.machine or mark == Mark.OLD)
+        if any(check.state is State.UNCHECKED for check in verdict.about(use, Topic.PIN)):
+            marks += ("line numbers not checked",)
+        if use.pasted:
+            return OutputView(
+                title, "\n".join(use.pasted.lines) or "(nothing)", "", marks, badge.state, badge.text
+            )
+        text = "(nothing)" if printed.text == "" else printed.text or ""
+        is_checked = any(check.state is State.PASSED for check in verdict.about(use, Topic.STDERR))
+        stderr = next(filter(None, printed.stderr), "")
+        return OutputView(title, text, stderr, marks, badge.state, badge.text, is_checked)
+
+    def _badge(self, use: Use, verdict: Verdict, result: Result) -> Badge:
+        if self.machine is not None:
+            note = f"Not from this build. {provenance([result])}"
+            return Badge("failed" if result.status is Status.FAILED else "unverified", note)
+        example = verdict.book.examples[result.example]
+        badge, table = describe(example, self._results(verdict)), example.table
+        varies = table.checksum or (use.pasted and (table.metrics or table.tolerance))
+        is_partial = badge.state == "verified" and example.runnable and varies
+        return replace(badge, text=badge.text + IN_PART) if is_partial else badge
+
+    def _results(self, verdict: Verdict) -> list[Result]:
+        return verdict.results.at_one_point(self.example, self.machine, self.at, self.lane)
+
+    def _printed(self, verdict: Verdict) -> Printed:
+        results = self._results(verdict)
+        ran = [
+            result for result in results if result.value or result.passed or result.status is Status.RECORDED
+        ]
+        result = (ran or results)[0]
+        measurement, expected = result.measurement, verdict.expected(result.case)
+        if self.machine is not None:
+            _check_recorded(self.machine, result)
+        if result.value:
+            return Printed(result, measurement.stdout, (measurement.stderr, *measurement.other_stderr))
+        if ran or (result.lane == lanes.CHECK and result.status is Status.FAILED):
+            return Printed(result, measurement.stderr)
+        if expected and expected.text and result.status in (Status.UNAVAILABLE, Status.SKIPPED):
+            return Printed(
+                result, on_screen(expected.text.replace("\\x0d", "\r").encode()), only_expected=True
+            )
+        return Printed(result, None, (measurement.stderr,) if result.status is Status.FAILED else ())
+
+    def _selected(self, printed: Printed) -> Printed:
+        if self.lines is None or printed.text is None:
+            return printed
+        lines, shown, last = split_lines(printed.text), list[str](), None
+        for group in select_lines(self.lines, "lines", "the output", len(lines), in_order=True):
+            if last is not None and group[0] > last + 1:
+                shown.append(ANY)
+            shown += (lines[number - 1] for number in group)
+            last = group[-1]
+        return replace(printed, text="\n".join(shown), stderr=())
+
+
+def _steady_lines(text: str, table: Table) -> tuple[str, ...]:
+    """Less the numbers that may differ from run to run."""
+    if table.checksum or table.tolerance:
+        return tuple(re.sub(r"\d[\w.]*", "#", line) for line in split_lines(text))
+    patterns = [metric.pattern for metric in table.own_metrics.values()]
+    return tuple((checked_part(line.encode(), None, patterns) or b"").decode() for line in split_lines(text))
+
+
+def _check_recorded(machine: str, result: Result) -> None:
+    if result.status is Status.CITED:
+        raise BookError(f"`{machine}` holds cited times, and no output")
+    if result.status is Status.UNAVAILABLE:
+        raise BookError(f"`{result.case}` did not run on `{machine}`: {result.reason}")
+    if result.value and result.value.text is None and not result.measurement.stdout:
+        raise BookError(
+            f"`{machine}` did not keep an output of over {MAX_KEPT_BYTES // 2**10} KiB; record again"
+        )

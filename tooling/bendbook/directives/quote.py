@@ -1,0 +1,88 @@
+"""`quote`: lines of a file. The scan selects them, since it alone reads files."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from bendbook.checks.badges import Badge, badge_of, flaw_of, merged
+from bendbook.checks.comments import check_comments
+from bendbook.checks.fences import check_quote_fence
+from bendbook.directives.base import Directive
+from bendbook.model.addresses import listing_uri
+from bendbook.model.book import Excerpt
+from bendbook.model.chapters import Use
+from bendbook.model.checks import Check
+from bendbook.model.verdict import Verdict, View
+
+Style = Literal["mdbook", "rustdoc", "snippets"]
+
+
+class Caption(Struct, frozen=True):
+    source: str
+    lines: str  # empty for a whole file
+    listing: str  # relative to the site's root
+    fragment: str
+    badges: tuple[Badge, ...]
+    anchor: str = ""  # its id in the chapter's page
+
+
+class QuoteView(View):
+    """A fence may hold several of these, so they are joined and highlighted when the page is written."""
+
+    excerpt: Excerpt
+    caption: Caption
+
+
+class Quote(Directive, frozen=True):
+    positional = ("source", "lines")
+    source: str
+    lines: str | int | None = None
+    symbol: str | None = None
+    anchor: str | None = None
+    highlight: str | int | None = None
+
+    def checks(self, use: Use, verdict: Verdict) -> Iterator[Check]:
+        yield from check_comments(verdict, use)
+        if use.pasted:
+            yield check_quote_fence(verdict, use)
+
+    def view(self, use: Use, verdict: Verdict) -> QuoteView:
+        excerpt = verdict.book.excerpts[use]
+        ends = [sorted({group[0], group[-1]}) for group in excerpt.groups]
+        noun = "line" if len(ends) == len(ends[0]) == 1 else "lines"
+        lines = f"{noun} " + ", ".join("–".join(map(str, pair)) for pair in ends)
+        fragment = "#" + ",".join("-".join(f"L{number}" for number in pair) for pair in ends)
+        if excerpt.whole:
+            lines = fragment = ""
+        badges, listing = self._badges(use, verdict), listing_uri(excerpt.source)
+        return QuoteView(
+            excerpt, Caption(excerpt.source, lines, listing, fragment, badges, f"quote-{use.place.line}")
+        )
+
+    def _badges(self, use: Use, verdict: Verdict) -> tuple[Badge, ...]:
+        """Those of the examples that ran this very text, or else of the ones that come nearest."""
+        if flaw := flaw_of(verdict, use):
+            return (flaw,)
+        own, examples = verdict.book.users[use], verdict.book.examples
+        names = [self.source] if self.source in own else verdict.book.examples_behind(use)
+        names = [name for name in names if name not in examples or not examples[name].altered] or names
+        badges = tuple(badge_of(verdict, name, named=len(names) > 1 or not own) for name in names)
+        if len(badges) > 2:
+            return (merged(badges),)
+        return badges or (Badge("unverified", "quoted, not run"),)
+
+
+class Define(Quote, frozen=True):
+    """`example(name, …)` above a fence: a quote of the program that the fence holds. `source` is its name."""
+
+    keys: dict[str, Any] = {}
+
+
+class Included(Quote, frozen=True):
+    """An include line. It selects as the tool whose line it is does."""
+
+    style: Style = "mdbook"
+    from_end: str | None = None  # a selection of Snippets' with negative numbers, in place of `lines`
+    indent: str = ""  # for each line after the first
+    selects: bool = False  # it has a colon, so Snippets may dedent it, even if it takes all the lines

@@ -1,0 +1,90 @@
+"""What the tables of `timings` and `checks` have in common."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from msgspec import Struct
+
+from bendbook.directives.cells import Cell, absence
+from bendbook.directives.origins import lane_note, marks_of, provenance
+from bendbook.directives.results import ResultView
+from bendbook.model.examples import point_label
+from bendbook.model.measurements import Ending, Measurement
+from bendbook.model.results import Result, Status
+from bendbook.model.verdict import Verdict, View
+from bendbook.text.words import listed
+
+
+class Row(Struct, frozen=True):
+    result: ResultView
+    point: str
+    lane_note: str
+    marks: tuple[str, ...]
+    cells: list[Cell]  # empty where `absence` says why
+    absence: str
+
+
+class Group(Struct, frozen=True):
+    example: str
+    toolchain: str
+    rows: list[Row]
+
+
+class TableView(View):
+    template = "timings.html"
+    headings: list[str]
+    spreads: list[str]  # for each heading, what the small figures under it are
+    groups: list[Group]
+    swept: bool
+    checksums: bool
+    provenance: str
+    url: str | None
+    timed: bool
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for group in self.groups for row in group.rows]
+
+
+class Column(Struct, frozen=True):
+    heading: str
+    cell: Callable[[Result], Cell]
+    spread: str = "range"
+
+
+def table_of(results: list[Result], columns: list[Column], verdict: Verdict, *, timed: bool) -> TableView:
+    def row_of(result: Result) -> Row:
+        filled = result.times.seconds if timed else result.passed
+        cells = [column.cell(result) for column in columns] if filled else []
+        note = lane_note(result, verdict.book.examples.get(result.example))
+        marks = marks_of([result])
+        why_not = "" if cells else absence(result)
+        return Row(ResultView(result), point_label(result.point), note, marks, cells, why_not)
+
+    groups = []
+    for example, members in groupby(results, lambda result: result.example):
+        rows = [row_of(result) for result in _without_repeats(list(members))]
+        groups.append(Group(example, listed(row.result.toolchain for row in rows if row.cells), rows))
+    origin = results[0].origin
+    return TableView(
+        headings=[column.heading for column in columns],
+        spreads=[column.spread for column in columns],
+        groups=groups,
+        swept=any(result.point for result in results),
+        checksums=origin.citation is None,
+        provenance=provenance(results, "Measured" if timed else "Run"),
+        url=origin.url,
+        timed=timed,
+    )
+
+
+def _without_repeats(results: list[Result]) -> list[Result]:
+    """A lane that is unavailable at every point of a sweep is said once, last."""
+    absent = {}
+    for lane in dict.fromkeys(result.lane for result in results):
+        first, *others = (result for result in results if result.lane == lane)
+        alike = all(other.status is first.status and other.reason == first.reason for other in others)
+        if others and alike and first.status is Status.UNAVAILABLE:
+            measurement = Measurement(Ending.UNAVAILABLE, reason=first.reason)
+            absent[lane] = Result(first.example, lane, first.status, first.origin, measurement=measurement)
+    return [result for result in results if result.lane not in absent] + list(absent.values())

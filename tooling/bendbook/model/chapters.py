@@ -1,0 +1,123 @@
+"""A chapter, and the directives that it calls."""
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from bendbook.model.comparisons import Comparison, Term
+from bendbook.model.problems import Place
+from bendbook.text.html import Placement
+
+Spelling = Literal["directive", "mdbook", "snippets"]
+
+
+Scalar = int | float | str
+# A point of a sweep: `{"block": 32}`, or just `32` where one variable is swept.
+At = dict[str, Scalar] | Scalar | None
+
+
+class Need(Struct, frozen=True):
+    """What a directive asks of one example. The names are as its author typed them."""
+
+    example: str
+    lanes: tuple[str, ...] | None = None  # None for all that it runs on
+    at: At = None
+    timed: bool = False
+    metric: str | None = None  # in place of the wall time
+    net: bool = False
+    picture: bool = False  # what it prints is a picture
+    all_output: bool = False  # the directive shows all that it prints
+
+
+class Call(Struct, frozen=True):
+    """A directive as its author wrote it, with its arguments as fields. `directives/` has each kind."""
+
+    positional: ClassVar[tuple[str, ...]] = ()
+    is_inline: ClassVar[bool] = False
+
+    def needs(self) -> Sequence[Need]:
+        """Those that are timed run in the same rounds, and the first is their baseline."""
+        return ()
+
+    def comparison(self, terms: tuple[Term, ...]) -> Comparison:
+        return Comparison(terms)
+
+    @property
+    def recording(self) -> str | None:
+        """The file in `book/measurements/` that it shows, in place of this build's results."""
+        return getattr(self, "machine", None)
+
+
+class Numbers(Struct, frozen=True):
+    """Where in its chapter a directive's line numbers are written, so that `fix` can rewrite them."""
+
+    argument: str
+    start: int
+    end: int
+    spelling: Spelling
+
+
+class Pasted(Struct, frozen=True):
+    """The fence below a comment that ties it to the book."""
+
+    lines: tuple[str, ...]  # less the fence's own indentation
+    first_line: int  # the chapter's line that holds the first of them
+    language: str
+    doubt: str = ""  # why it may hold more than its author meant it to
+
+
+class Use(Struct, frozen=True, eq=False):
+    """One directive at one place."""
+
+    directive: Call
+    place: Place
+    numbers: tuple[Numbers, ...] = ()
+    pasted: Pasted | None = None
+
+
+class Span(Struct, frozen=True, eq=False):
+    """A stretch of a chapter to be replaced by text and the results of directives.
+
+    A fence that holds include lines is one span, with the fence's info string as `fence`, and its own text,
+    line ends included, between the includes. So is a fence with the comment that ties it.
+    A span that could not be read has no parts, and a problem at its place.
+    """
+
+    start: int
+    end: int
+    place: Place
+    parts: tuple[str | Use, ...] = ()
+    fence: str | None = None
+    placement: Placement = Placement.PROSE
+    stays: bool = False  # an include that is checked here, and that mdBook then expands
+
+    @property
+    def is_text(self) -> bool:
+        return self.fence is None and all(isinstance(part, str) for part in self.parts)
+
+
+def language_in(info: str) -> str:
+    """What a fence's info string calls its language."""
+    match = re.match(r"\{?\s*\.?([\w+#-]*)(?![\w=])", info)
+    return match[1] if match else ""
+
+
+def without_hidden_mark(line: str) -> str | None:
+    """A line of a Rust fence as mdBook shows it, or None if it starts with the `# ` that hides it."""
+    text = line.lstrip()
+    if text == "#" or text.startswith("# "):
+        return None
+    return line.replace("#", "", 1) if text.startswith("##") else line
+
+
+class Chapter(Struct, frozen=True, eq=False):
+    name: str
+    text: str
+    spans: tuple[Span, ...]
+    literals: int = 0  # how many directives it shows on purpose, by escaping their braces
+
+    @property
+    def uses(self) -> list[Use]:
+        return [part for span in self.spans for part in span.parts if isinstance(part, Use)]

@@ -1,0 +1,138 @@
+"""Which jobs a book needs, and which of them are timed together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bendbook.model import lanes
+from bendbook.model.book import Book, Plan, Timing
+from bendbook.model.chapters import Call, Need
+from bendbook.model.comparisons import Comparison, Term
+from bendbook.model.examples import Example, is_at
+from bendbook.model.jobs import Job, Limits
+from bendbook.model.lanes import Lane
+from bendbook.model.problems import BookError, Problem
+from bendbook.text.words import suggest
+
+
+class _Selection(Struct, frozen=True):
+    """A need, with its names looked up."""
+
+    need: Need
+    example: Example
+    lanes: tuple[Lane, ...] | None  # None for all that it runs on
+
+
+def plan(book: Book, timing: Timing = Timing.LOCAL) -> Plan:
+    selections, refused = {}, {}
+    for use, names in book.users.items():
+        if all(name in book.examples for name in names):
+            try:
+                own = list(_selections(use.directive, book))
+            except BookError as error:
+                refused[use] = error.at(use.place)
+                continue
+            if use.directive.recording is None or timing in (Timing.SHOWN, Timing.EVERYTHING):
+                selections[use] = own
+    jobs = _Jobs(book, [selection for own in selections.values() for selection in own])
+    comparisons = []
+    if timing is not Timing.NOTHING:
+        comparisons += [use.directive.comparison(tuple(jobs.terms(own))) for use, own in selections.items()]
+    if timing is Timing.EVERYTHING:
+        examples = (example for example in book.examples.values() if example.runnable)
+        comparisons += [Comparison(tuple(map(Term, jobs.of(example)))) for example in examples]
+    every_job = tuple(job for example in book.examples.values() for job in jobs.of(example))
+    problems = (*book.problems, *refused.values()) or tuple(_lanes_required_in_vain(book, every_job))
+    return Plan(book, every_job, tuple(c for c in comparisons if c.terms), frozenset(refused), problems)
+
+
+def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
+    """Raises where this build is asked for what an example does not have."""
+    for need in directive.needs():
+        named = tuple(map(Lane.parse, need.lanes)) if need.lanes else None
+        if (example := book.example_named(need.example)) is None:
+            continue
+        usable = named and tuple(filter(example.can_use, named))
+        if directive.recording is None:
+            if (named or need.timed) and not example.runnable:
+                raise BookError(
+                    f"`{example.name}` is only compiled, never run, so it has no lanes and no times"
+                )
+            if named and not usable:
+                raise BookError(
+                    f"`{example.name}` has no lane `{named[0]}`{suggest('', map(str, example.lanes))}"
+                )
+            if need.net and example.name not in book.floors:
+                raise BookError(f"`net=true` needs a `floor` in the table of `{example.name}`")
+        if example.runnable and usable != ():
+            yield _Selection(need, example, usable)
+
+
+def _lanes_required_in_vain(book: Book, jobs: Sequence[Job]) -> Iterator[Problem]:
+    for lane in book.settings.options.required_lanes:
+        if not any(job.lane == lane and not book.examples[job.example].table.skip for job in jobs):
+            message = f"`require` lists {lane}, but no example has that lane"
+            yield Problem(book.settings.place_of_option("require"), message)
+
+
+class _Jobs:
+    """One job for each case of each example, on its usual lanes and on those that pages ask for."""
+
+    def __init__(self, book: Book, selections: Sequence[_Selection]) -> None:
+        self._book = book
+        self._named: dict[str, set[Lane]] = defaultdict(set)
+        self._made: dict[str, list[Job]] = {}
+        self._drawn = {selection.example.name for selection in selections if selection.need.picture}
+        timed: dict[str, set[Lane]] = defaultdict(set)
+        for selection in selections:
+            name = selection.example.name
+            self._named[name].update(selection.lanes or ())
+            if selection.need.timed:
+                timed[name].update(selection.lanes or selection.example.lanes)
+        for name, floor_name in book.floors.items():  # a floor runs on each lane where its example is timed
+            if floor := book.examples.get(floor_name):
+                for lane in filter(floor.can_use, timed[name]):
+                    if lane not in floor.lanes or lane in self._named[name]:
+                        self._named[floor_name].add(lane)
+
+    def terms(self, selections: Iterable[_Selection]) -> Iterator[Term]:
+        for selection in selections:
+            need, example = selection.need, selection.example
+            cases = {case.name for case in example.cases if need.timed and is_at(case.point, need.at)}
+            for job in self.of(example):
+                if job.case in cases and (selection.lanes is None or job.lane in selection.lanes):
+                    yield Term(job, need.metric, need.net)
+
+    def of(self, example: Example) -> list[Job]:
+        if example.name not in self._made:
+            self._made[example.name] = []  # where floors form a circle, this ends it
+            self._made[example.name] = self._make(example)
+        return self._made[example.name]
+
+    def _make(self, example: Example) -> list[Job]:
+        table, options = example.table, self._book.settings.options
+        limits = Limits(
+            table.timeout or options.timeout, table.max_memory or options.max_memory, options.max_output
+        )
+        named = set(self._named[example.name])
+        named.update(example.lanes if table.lanes else filter(example.can_use, options.required_lanes))
+        floor = self._book.examples.get(self._book.floors.get(example.name, ""))
+        floors = {job.lane: job for job in self.of(floor)} if floor and not floor.table.skip else {}
+        return [
+            Job(
+                example.name,
+                case.name,
+                lane,
+                case.program,
+                replace(case.run, prints_picture=True) if example.name in self._drawn else case.run,
+                limits,
+                env=options.env,
+                runs=table.runs,
+                stand_in=lane == lanes.GPU_ON_CPU and lane not in named,
+                floor=floors.get(lane),
+            )
+            for case in example.cases
+            for lane in sorted({*example.lanes, *named})
+        ]

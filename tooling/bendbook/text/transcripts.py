@@ -1,0 +1,63 @@
+"""Pasted output. The commands that open it are only shown, and `...` stands for any lines."""
+
+import re
+from collections.abc import Collection, Sequence
+from difflib import SequenceMatcher
+
+ANY = "..."
+_COMMAND = re.compile(r"\$ +(?![-+(]?[\d.,]*\d\b)\S")  # `$ 42.00` is money
+
+
+def is_command(line: str) -> bool:
+    return bool(_COMMAND.match(line))
+
+
+def is_any(line: str) -> bool:
+    return line.strip() in (ANY, "…")
+
+
+def trimmed(lines: Sequence[str]) -> list[str]:
+    """Less the white space that an editor may strip: at the ends of lines, and of the text."""
+    text = "\n".join(line.rstrip() for line in lines).rstrip()
+    return text.split("\n") if text else []
+
+
+def split(pasted: Sequence[str], output: Collection[str]) -> tuple[list[str], list[str], list[str]]:
+    """The commands at the top, the output, and a bare prompt at the end. No line of `output` is a command."""
+    lines, start = trimmed(pasted), 0
+    for number, line in enumerate(lines, 1):
+        if line and (line in output or not is_command(line)):
+            break
+        if line:
+            start = number
+    end = len(lines) - 1 if lines[start:][-1:] == ["$"] and "$" not in output else len(lines)
+    return lines[:start], lines[start:end], lines[end:]
+
+
+def matches(pasted: Sequence[str], printed: Sequence[str]) -> bool:
+    printed = trimmed(printed)
+    reached = {0}  # how many of the printed lines the pasted ones so far can stand for
+    for line in trimmed(pasted):
+        if is_any(line) and reached:
+            reached = set(range(min(reached), len(printed) + 1))
+        else:
+            reached = {count + 1 for count in reached if count < len(printed) and printed[count] == line}
+    return len(printed) in reached
+
+
+def corrected(pasted: Sequence[str], printed: Sequence[str]) -> list[str]:
+    """What it printed, with a `...` wherever the author had one."""
+    old, printed = trimmed(pasted), trimmed(printed)
+    lines: list[str] = []
+    for tag, start, end, first, after in SequenceMatcher(None, old, printed, autojunk=False).get_opcodes():
+        lines += old[start:end] if tag == "equal" else _in_place_of(old[start:end], printed[first:after])
+    return lines if matches(lines, printed) else printed
+
+
+def _in_place_of(old: list[str], new: list[str]) -> list[str]:
+    gaps = [index for index, line in enumerate(old) if is_any(line)]
+    if not gaps:
+        return new
+    head, tail = new[: gaps[0]], new[gaps[0] :]
+    shown = min(len(tail), len(old) - gaps[-1] - 1)
+    return [*head, old[gaps[0]], *tail[len(tail) - shown :]]

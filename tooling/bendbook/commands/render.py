@@ -8,7 +8,9 @@ from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
 from bendbook.pipeline import check
 from bendbook.render.plain import Plain
+from bendbook.render.report import REPORT
 from bendbook.store.files import save
+from bendbook.store.overlap import overlap
 from bendbook.text.words import count
 from bendbook.verify.verdict import Verdict
 
@@ -21,23 +23,13 @@ def render(
     target: Path,
     say: Callable[[str], None],
 ) -> Verdict:
-    _check_target(target, settings, docs_dir)
     verdict = check(settings, chapters)
+    if own := overlap(target, verdict.book, docs_dir):
+        raise _refusal(target, f"overlaps the book's own chapters, code or data, at `{own}`")
     if not verdict.problems:
         _write(verdict, docs_dir, assets, target)
         say(f"{count(len(chapters), 'chapter')} written to {target}")
     return verdict
-
-
-def _check_target(target: Path, settings: Settings, docs_dir: Path) -> None:
-    target = target.resolve()
-    sources = [docs_dir.resolve(), settings.code_dir.resolve()]
-    if any(
-        target.is_relative_to(s) or s.is_relative_to(target) for s in sources if s != settings.root.resolve()
-    ):
-        raise BookError(
-            "overlaps the book's own chapters or code; render into another folder", Place(str(target))
-        )
 
 
 def _write(verdict: Verdict, docs_dir: Path, assets: Sequence[Path], target: Path) -> None:
@@ -47,5 +39,15 @@ def _write(verdict: Verdict, docs_dir: Path, assets: Sequence[Path], target: Pat
     for chapter in verdict.book.chapters:
         name = Path(os.path.relpath(verdict.book.settings.root / chapter.name, docs_dir))
         files[str(name)] = plain.chapter(chapter, "../" * (len(name.parts) - 1)).encode()
-    for uri, data in (plain.files | files).items():
+    files = plain.files | files
+    for path in (target / uri for uri in files):
+        if not path.resolve().is_relative_to(target.resolve()):
+            raise _refusal(path, "leads out of the folder by a link")
+        if path.exists() and not (target / REPORT).is_file():
+            raise _refusal(path, "would be overwritten, and is not from an earlier `render`")
+    for uri, data in files.items():
         save(target / uri, data, str(target / uri))
+
+
+def _refusal(path: Path, cause: str) -> BookError:
+    return BookError(f"{cause}; render into another folder", Place(str(path)))

@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from msgspec.structs import replace
-
-from bendbook.hosts.mdbook_project import in_order, settings_of, source_dir
-from bendbook.hosts.project import GENERATED
+from bendbook.hosts.mdbook_project import build_dir, in_order, settings_of, source_dir
 from bendbook.model.problems import BookError, Place, Problem
+from bendbook.model.project import GENERATED
 from bendbook.model.settings import Settings
 from bendbook.pipeline import check
 from bendbook.render.listings import Hosting
 from bendbook.render.mdbook import MdBook
 from bendbook.store.files import save
+from bendbook.store.overlap import overlap
 
 
 def preprocess(request: bytes) -> tuple[list[Problem], str, str]:
@@ -29,26 +28,24 @@ def preprocess(request: bytes) -> tuple[list[Problem], str, str]:
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         message = 'mdBook runs this, and gives it the book; put `command = "bendbook mdbook"` in book.toml'
         raise BookError(message, Place("bendbook mdbook")) from error
-    settings, _ = settings_of(root / "book.toml")
-    source = source_dir(settings, config)
+    source = source_dir(root, config)
     paths = [Path(os.path.normpath(source / (item.get("source_path") or item["path"]))) for item in items]
     texts = {path: item["content"] for path, item in zip(paths, items, strict=True)}
-    settings = replace(settings, dialect=replace(settings.dialect, texts=texts))
+    settings = settings_of(root / "book.toml", config, texts)
 
     verdict = check(settings, in_order(paths))
     if verdict.problems:
         return list(verdict.problems), verdict.summary(), ""
+    if lost := overlap(build_dir(root, config), verdict.book, source):
+        message = f"mdBook would delete files of `{lost}` when it builds; let it build into another folder"
+        raise BookError(message, Place(settings.config_name))
     renderer = MdBook(verdict)
     chapters = dict(zip(in_order(paths), verdict.book.chapters, strict=True))
+    pages = {}
     for path, item in zip(paths, items, strict=True):
         item["content"] = renderer.chapter(chapters[path], "../" * os.path.normpath(item["path"]).count("/"))
-    pages = {
-        chapters[path].name: quote(
-            re.sub(r"(?i)(?<![^/])README(?=\.md$)", "index", item["path"]).removesuffix(".md")
-        )
-        + ".html"
-        for path, item in zip(paths, items, strict=True)
-    }
+        page = re.sub(r"(?i)(?<![^/])README(?=\.md$)", "index", item["path"]).removesuffix(".md")
+        pages[chapters[path].name] = quote(page) + ".html"
     files = renderer.site.files(Hosting(pages))
     if renderer.site.problems:
         return renderer.site.problems, "", ""

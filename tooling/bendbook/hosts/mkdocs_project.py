@@ -11,12 +11,14 @@ from mkdocs.exceptions import MkDocsException
 from mkdocs.structure.files import File, InclusionLevel, get_files
 from mkdocs.utils.meta import get_data
 
-from bendbook.hosts.project import Project, is_generated
 from bendbook.model.problems import BookError, Place
-from bendbook.model.settings import NEEDED_EXTENSIONS, Dialect, Settings, place_of_key
+from bendbook.model.project import Project, is_generated
+from bendbook.model.settings import NEEDED_EXTENSIONS, SNIPPETS, Host, Settings, place_of_key
 from bendbook.store.files import read_text
 from bendbook.store.options import parse_options
 from bendbook.store.schema import FieldError
+
+_PLUGINS_THAT_CHANGE_READING = ("bendbook.", "mkdocs_macros.", "markdown_exec.")
 
 
 def config_file_of(config: MkDocsConfig) -> Path:
@@ -31,18 +33,17 @@ def settings_of(config: MkDocsConfig, options: Mapping[str, Any]) -> Settings:
         parsed = parse_options(options)
     except FieldError as error:
         raise BookError(error.message, place_of_key(file.name, text, error.key)) from error
-    snippets = config.mdx_configs.get("pymdownx.snippets") or {}
-    bases = snippets.get("base_path", [])
-    folders = tuple(file.parent / base for base in (bases if isinstance(bases, list) else [bases]))
+    snippets = config.mdx_configs.get(SNIPPETS) or {}
+    bases = snippets.get("base_path") or "."
+    folders = [file.parent / base for base in (bases if isinstance(bases, list) else [bases])]
     # An extension that is an object belongs to another plugin, and may act on what it converts.
     named = [name for name in config.markdown_extensions if isinstance(name, str)]
     extensions = tuple(dict.fromkeys([*named, *NEEDED_EXTENSIONS]))
-    snippets = {**snippets, "base_path": [str(folder) for folder in folders or [file.parent]]}
-    configs = {**config.mdx_configs, "pymdownx.snippets": snippets}
+    configs = {**config.mdx_configs, SNIPPETS: {**snippets, "base_path": folders}}
     macros = _macros_of(config)
     foreign = frozenset([*macros.macros, *macros.variables, *macros.env.globals]) if macros else None
-    dialect = Dialect(extensions, configs, lambda chapter: get_data(chapter)[0], foreign=foreign)
-    return Settings(file.parent, parsed, file.name, text, folders, dialect)
+    host = Host("mkdocs", extensions, configs, lambda chapter: get_data(chapter)[0], foreign)
+    return Settings(file.parent, parsed, file.name, text, host)
 
 
 def _macros_of(config: MkDocsConfig) -> Any:
@@ -89,10 +90,11 @@ def open_mkdocs(file: Path, *, drafts: bool) -> Project:
     files = files_of(config, drafts=drafts)
     chapters = [path for path, found in files.items() if found.is_documentation_page()]
     assets = [path for path, found in files.items() if not found.is_documentation_page()]
-    if macros := _macros_of(config):
+    for name, other in config.plugins.items():
         try:
-            macros.on_config(config)  # a build has done this by the time that we look at its names
-        except Exception as error:  # it runs the author's own module
-            raise BookError(f"the macros plugin cannot start: {error!r}", Place(file.name)) from error
+            if type(other).__module__.startswith(_PLUGINS_THAT_CHANGE_READING):
+                other.on_config(config)  # a build has done this by the time that we read the chapters
+        except Exception as error:  # it may run the author's own module
+            raise BookError(f"the {name} plugin cannot start: {error!r}", Place(file.name)) from error
     settings = settings_of(config, plugin.config)
     return Project(settings, Path(config.docs_dir), chapters, assets, lambda: packages_of(config))

@@ -16,9 +16,9 @@ from mkdocs.structure.pages import Page as MkDocsPage
 from bendbook.hosts.last_site import LastSite
 from bendbook.hosts.mkdocs_project import config_file_of, files_of, settings_of
 from bendbook.hosts.preview import Preview
-from bendbook.hosts.project import is_generated
 from bendbook.hosts.search import extend_index
 from bendbook.model.problems import BookError, Place, Problem, in_order
+from bendbook.model.project import is_generated
 from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
 from bendbook.pipeline import chapter_of, check
 from bendbook.render.listings import Hosting

@@ -14,6 +14,7 @@ from bendbook.model.problems import Place
 
 CACHE_DIR = ".cache/bendbook"
 NEEDED_EXTENSIONS = ("pymdownx.highlight", "pymdownx.superfences")
+SNIPPETS = "pymdownx.snippets"
 CLAIMS = "claims"  # in `require`: an unsettled claim fails the build
 
 Seconds = Annotated[float, Meta(gt=0, le=10**7)]
@@ -53,13 +54,13 @@ class Options(Struct, frozen=True):
         return [Lane.parse(word) for word in self.require if word != CLAIMS]
 
 
-class Dialect(Struct, frozen=True):
-    """How the host reads a chapter."""
+class Host(Struct, frozen=True):
+    """The tool that builds the book, and how it reads a chapter."""
 
+    name: Literal["mkdocs", "mdbook"] = "mkdocs"
     extensions: tuple[str, ...] = ("tables", *NEEDED_EXTENSIONS)
     configs: Mapping[str, Mapping[str, Any]] = {}
     body_of: Callable[[str], str] = str  # a chapter less its front matter
-    is_mdbook: bool = False
     foreign: frozenset[str] | None = None  # where another tool reads braces too: the names that it defines
     texts: Mapping[Path, str] = {}  # chapters as the host hands them over, in place of their files
 
@@ -69,8 +70,7 @@ class Settings(Struct, frozen=True):
     options: Options
     config_name: str = "mkdocs.yml"
     config_text: str = ""
-    snippet_dirs: tuple[Path, ...] = ()
-    dialect: Dialect = msgspec.field(default_factory=Dialect)
+    host: Host = msgspec.field(default_factory=Host)
 
     @property
     def code_dir(self) -> Path:

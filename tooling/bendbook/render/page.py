@@ -47,7 +47,7 @@ class Page(Struct, frozen=True):
     def rebased(self, chapter: Chapter) -> "Page | None":
         """The same page for an altered text, if that has no directive that this one lacks."""
         known = {self.chapter.text[span.start : span.end]: replacement for span, replacement in self.edits}
-        texts = {span: chapter.text[span.start : span.end] for span in chapter.spans}
+        texts = {span: chapter.text[span.start : span.end] for span in chapter.spans if not span.stays}
         if any(span.parts and text not in known for span, text in texts.items()):
             return None
         edits = [(span, known[text]) for span, text in texts.items() if text in known]

@@ -49,10 +49,11 @@ class Plain:
 
     def chapter(self, chapter: Chapter, root: str) -> str:
         text, done, position = chapter.text, "", 0
-        for span in chapter.spans:
+        for span in (span for span in chapter.spans if not span.stays or span.fence is None):
             done += text[position : span.start]
             position = span.end
-            for view in self._views.of_span(span):
+            texts = [part for part in span.parts if isinstance(part, str)]
+            for view in texts if span.stays else self._views.of_span(span):
                 if isinstance(view, str | InlineView):
                     done += view if isinstance(view, str) else escape(str(view))
                 elif view is not None:

@@ -58,7 +58,7 @@ class Site:
         token = f"bendbook{hashlib.sha256(chapter.text.encode()).hexdigest()[:10]}n"
         edits, pieces = [], list[Piece]()
         shown: set[Problem] = set()
-        for span in chapter.spans:
+        for span in (span for span in chapter.spans if not span.stays):
             if span.is_text and span.parts:
                 edits.append((span, "".join(map(str, span.parts))))
                 continue

@@ -1,35 +1,44 @@
 """From chapter files to the directives in them."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from bendbook.model.directives import INLINE, UNREAD, Chapter, Quote, Span, Use
+from bendbook.model.directives import INLINE, Chapter, Span, Use
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
-from bendbook.scan import includes
-from bendbook.scan.expressions import evaluate
-from bendbook.scan.fences import Fences, numbers_in
-from bendbook.scan.foreign import Foreign
-from bendbook.scan.markdown import Braces, Landmark, Scissors, Text, Tie, landmarks
+from bendbook.scan.dialects.base import OpenChapter
+from bendbook.scan.dialects.mdbook import MdBook
+from bendbook.scan.dialects.mkdocs import MkDocs
+from bendbook.scan.dialects.snippets import Snippets
+from bendbook.scan.expressions import evaluate, numbers_in
+from bendbook.scan.fences import fenced_spans
+from bendbook.scan.foreign import calls_a_directive
+from bendbook.scan.markdown import Braces, Landmark, Tie, landmarks
 from bendbook.scan.prose import Prose
 from bendbook.store.files import decode, read_text
 from bendbook.text.html import Placement
 
-_ESCAPED = re.compile(r"\\\{\\?\{|\{\\\{")
-_ESCAPED_OR_UNREAD = re.compile(f"{_ESCAPED.pattern}|{UNREAD.pattern}")
+
+def _commonmark(settings: Settings) -> Prose:
+    from bendbook.scan.commonmark import CommonMark  # loading it would slow the other host
+
+    return CommonMark(settings)
+
+
+_PARSERS = {"mkdocs": Prose, "mdbook": _commonmark}
+_DIALECTS = {"mkdocs": (Snippets, MkDocs), "mdbook": (Snippets, MdBook)}
 
 
 def read_chapters(settings: Settings, paths: Iterable[Path]) -> tuple[tuple[Chapter, ...], list[Problem]]:
-    chapters, problems, prose = [], [], _prose_of(settings)
+    chapters, problems, prose = [], [], _PARSERS[settings.host.name](settings)
     for path in paths:
         name = settings.name_of(path)
         try:
-            given = settings.dialect.texts.get(path)
+            given = settings.host.texts.get(path)
             text = read_text(path, name) if given is None else decode(given.encode(), name)
-            reader = _Reader(settings, prose, Text(name, text))
-            chapters.append(reader.read(len(text) - len(settings.dialect.body_of(text))))
-            problems += reader.problems
+            chapter = OpenChapter(settings, prose, name, text, len(text) - len(settings.host.body_of(text)))
+            chapters.append(_read(chapter))
+            problems += chapter.problems
         except BookError as error:
             chapters.append(Chapter(name, "", ()))
             problems.append(error.at(error.place or Place(name, 1)))
@@ -38,131 +47,66 @@ def read_chapters(settings: Settings, paths: Iterable[Path]) -> tuple[tuple[Chap
 
 def read_body(settings: Settings, name: str, text: str) -> Chapter:
     """For a text with no front matter that is in no file. A directive that cannot be read has no parts."""
-    return _Reader(settings, _prose_of(settings), Text(name, text)).read(0)
+    return _read(OpenChapter(settings, _PARSERS[settings.host.name](settings), name, text, 0))
 
 
-def _prose_of(settings: Settings) -> Prose:
-    if not settings.dialect.is_mdbook:
-        return Prose(settings)
-    from bendbook.scan.commonmark import CommonMark  # loading it would slow the other host
-
-    return CommonMark(settings)
-
-
-class _Reader:
-    def __init__(self, settings: Settings, prose: Prose, chapter: Text) -> None:
-        self.settings, self.prose, self.chapter, self.text = settings, prose, chapter, chapter.text
-        self.styles, self.is_mdbook = settings.options.includes, settings.dialect.is_mdbook
-        defined = settings.dialect.foreign
-        self.foreign = None if defined is None else Foreign(self.text, defined)
-        self.problems: list[Problem] = []
-        self.literals = 0
-
-    def read(self, body: int) -> Chapter:
-        """`body` is the offset at which the front matter ends."""
-        text = self.text
-        if not text.startswith("---") and (lost := UNREAD.search(text, 0, body)):
-            message = "MkDocs drops opening lines like `Name: text` as metadata, and this directive with them"
-            self._report(lost.start(), f"{message}; put a heading or a blank line first")
-        marks = list(landmarks(text, body))
-        fences = Fences(self.settings, self.chapter, self.prose, body, self.problems)
-        probes = [range(mark.probe.start - body, mark.probe.stop - body) for mark in marks]
-        if fences.plainly_hold(marks):
-            placed = dict.fromkeys(marks, Placement.CODE)
-        else:
-            placed = dict(zip(marks, self.prose.placements_at(fences.readable()[body:], probes), strict=True))
-
-        spans = fences.spans(placed)
-        fenced, including, position = list(spans), [], 0
-        for mark, placement in placed.items():
-            if mark.start < position or any(span.start <= mark.start < span.end for span in fenced):
-                continue
-            if isinstance(mark, Tie) or placement is Placement.HIDDEN:
-                continue
-            if isinstance(mark, Braces) and (span := self._braces(mark, placement, fences)):
-                spans.append(span)
-                position = span.end
-            elif isinstance(mark, Scissors) and self.prose.has_snippets:
-                including += [mark] * placement.is_read
-            elif not (isinstance(mark, Braces) and placement.is_read):
-                self._check_unread_include(mark, placement)
-        spans.sort(key=lambda span: span.start)
-        self.literals += len(_ESCAPED.findall(text)) + self._check_included(body, spans, including)
-        self.literals += sum(
-            part.count("{{") for span in spans for part in span.parts if isinstance(part, str)
-        )
-        return Chapter(self.chapter.name, text, tuple(spans), self.literals)
-
-    def _report(self, offset: int, message: str) -> None:
-        self.problems.append(Problem(self.chapter.place(offset), message))
-
-    def _check_unread_include(self, mark: Landmark, placement: Placement) -> None:
-        line = self.chapter.line_at(mark.start).strip("> \t")
-        if isinstance(mark, Scissors):
-            if line.strip("-8<") and (placement.is_read or "snippets" in self.styles):
-                advice = "put it in a fence and set `includes: [snippets]`, or turn on `pymdownx.snippets`"
-                self._report(mark.start, f"nothing reads this include line; {advice}")
-        elif "mdbook" in self.styles and includes.MDBOOK.fullmatch(line):
-            self._report(
-                mark.start, "an include in code is read only inside a fence; put this one in a fence"
-            )
-
-    def _check_included(self, body: int, spans: list[Span], including: list[Scissors]) -> int:
-        """Refuse directives in Markdown that Snippets includes, and count the escaped ones there."""
-        if not including and not self.prose.always_includes:
-            return 0
-        text = self.text
-        for span in reversed(spans):
-            text = (
-                text[: span.start]
-                + ("".join(map(str, span.parts)) if span.is_text else "directive")
-                + text[span.end :]
-            )
-        found = self.prose.found_with_includes(text[body:], _ESCAPED_OR_UNREAD)
-        if unread := list(filter(UNREAD.match, found)):
-            message = f"the included Markdown holds `{unread[0]}…`, and directives are read only in chapters"
-            starts = [mark.start for mark in including]
-            for start in list(filter(self._includes_a_directive, starts)) or starts[:1] or [0]:
-                self._report(start, f"{message}; move it into this one")
-        return len(found) - len(unread)
-
-    def _includes_a_directive(self, offset: int) -> bool:
-        line = self.chapter.line_at(offset).lstrip("> \t")
-        return any(map(UNREAD.match, self.prose.found_with_includes(line, _ESCAPED_OR_UNREAD)))
-
-    def _braces(self, braces: Braces, placement: Placement, fences: Fences) -> Span | None:
-        """None for those that are not ours to read."""
-        place = self.chapter.place(braces.start)
-        include = includes.MDBOOK.match(self.text, braces.start)
-        if not placement.is_read and not (include and self.is_mdbook):  # mdBook includes in any code
-            return None
-        if self.foreign and not self.is_mdbook and self.foreign.shows_as_it_is(braces.start):
-            self.literals += 1
-            return None
+def _read(chapter: OpenChapter) -> Chapter:
+    chapter.dialects += (dialect(chapter) for dialect in _DIALECTS[chapter.settings.host.name])
+    unmarked = [span for dialect in chapter.dialects for span in dialect.unmarked_spans()]
+    placed = _placed_marks(chapter, unmarked)
+    fenced = fenced_spans(chapter, placed)
+    spans: list[Span] = []
+    for mark, placement in placed.items():
+        is_taken = isinstance(mark, Tie) or _overlaps(mark.probe, fenced + spans[-1:])
+        if is_taken or placement is Placement.HIDDEN:
+            continue
         try:
-            span = fences.unfenced(include, placement) if include else self._directive(braces, placement)
-            if span and not span.stays:
-                _check_placement(span, placement)
-            return span
+            if span := _span_at(chapter, mark, placement):
+                spans.append(span)
         except BookError as error:
-            self.problems.append(error.at(place))
-            return Span(braces.start, braces.end, place)
+            chapter.report(mark.start, error)
+            spans.append(Span(mark.start, mark.end, chapter.place(mark.start)))
+    spans += fenced
+    spans += [span for span in unmarked if not _overlaps(range(span.start, span.end), spans)]
+    spans.sort(key=lambda span: (span.start, span.end))
+    shown = sum(part.count("{{") for span in spans for part in span.parts if isinstance(part, str))
+    return Chapter(chapter.name, chapter.text, tuple(spans), chapter.literals + shown)
 
-    def _directive(self, braces: Braces, placement: Placement) -> Span | None:
-        place = self.chapter.place(braces.start)
-        expression = self.text[braces.start + 2 : braces.end - 2]
-        if "mdbook" in self.styles and not self.is_mdbook and includes.TITLE.match(self.text, braces.start):
-            return Span(braces.start, braces.end, place, ("",))
-        rest_of_line = self.text[braces.end :].partition("\n")[0]
-        if self.foreign and self.foreign.owns(expression if braces.closed else rest_of_line):
-            return None
-        if not braces.closed:
-            raise BookError("this `{{` is never closed; end it with `}}`, or write `\\{{` to show it")
-        found = evaluate(expression)
-        is_quote = len(found) == 1 and isinstance(found[0], Quote)
-        numbers = numbers_in(self.text, range(braces.start, braces.end)) if is_quote else ()
-        parts = tuple(part if isinstance(part, str) else Use(part, place, numbers) for part in found)
-        return Span(braces.start, braces.end, place, parts, placement=placement)
+
+def _overlaps(stretch: range, spans: list[Span]) -> bool:
+    return any(span.start < stretch.stop and stretch.start < span.end for span in spans)
+
+
+def _placed_marks(chapter: OpenChapter, unmarked: list[Span]) -> dict[Landmark, Placement]:
+    text, marks = chapter.text, list(landmarks(chapter.text, chapter.body))
+    if marks and chapter.prose.are_plainly_fenced(marks, text, chapter.body, chapter.fences):
+        return dict.fromkeys(marks, Placement.CODE)
+    for span in unmarked:  # SuperFences sees no fence that still has mdBook's attributes
+        if chapter.place(span.end) == span.place:
+            text = text[: span.start].ljust(span.end) + text[span.end :]
+    return chapter.prose.placements(text, chapter.body, marks)
+
+
+def _span_at(chapter: OpenChapter, mark: Landmark, placement: Placement) -> Span | None:
+    span = next(filter(None, (dialect.span_at(mark, placement) for dialect in chapter.dialects)), None)
+    if span is None and isinstance(mark, Braces) and placement.is_read:
+        span = _directive(chapter, mark, placement)
+    if span and not span.stays:
+        _check_placement(span, placement)
+    return span
+
+
+def _directive(chapter: OpenChapter, braces: Braces, placement: Placement) -> Span | None:
+    """None for braces that are another tool's."""
+    text, place, foreign = chapter.text, chapter.place(braces.start), chapter.settings.host.foreign
+    if foreign is not None and not calls_a_directive(braces.expression, text, foreign):
+        return None
+    if not braces.closed:
+        raise BookError("this `{{` is never closed; end it with `}}`, or write `\\{{` to show it")
+    found = evaluate(braces.expression)
+    numbers = numbers_in(found[0], text, range(braces.start, braces.end)) if len(found) == 1 else ()
+    parts = tuple(part if isinstance(part, str) else Use(part, place, numbers) for part in found)
+    return Span(braces.start, braces.end, place, parts, placement=placement)
 
 
 def _check_placement(span: Span, placement: Placement) -> None:

@@ -30,6 +30,9 @@ class CommonMark(Prose):
             found.append(Fence(opening, starts[after] - 1, token.markup, token.info.strip(), body))
         return found
 
+    def _are_sure(self, found: list[Fence], text: str, start: int) -> bool:
+        return True  # the parser itself found them
+
     def _html(self, text: str) -> str:
         return str(self._parser.render(text))
 

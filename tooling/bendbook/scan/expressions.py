@@ -1,15 +1,14 @@
-"""Reading `{{ … }}` as a Jinja expression, in a sandbox, into text and directives."""
+"""Reading `{{ … }}` into text and directives. Jinja parses it and folds its constants; nothing is run."""
 
 import re
-from collections.abc import Mapping
-from functools import cache, lru_cache, partial
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
+from jinja2 import Environment, StrictUndefined, TemplateError, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bendbook.model.directives import DIRECTIVES, TIES, Define, Directive
+from bendbook.model.directives import DIRECTIVES, TIES, Define, Directive, Numbers
 from bendbook.model.problems import BookError
 from bendbook.store.schema import convert
 from bendbook.text.words import suggest
@@ -18,50 +17,24 @@ MAX_EXPRESSION_CHARS = 2000
 MAX_RESULT = 10_000  # characters of a repeated string, bits of a power
 
 # Filters whose result is no larger than their input.
-_FILTERS = (
-    "abs",
-    "capitalize",
-    "first",
-    "int",
-    "last",
-    "length",
-    "lower",
-    "string",
-    "title",
-    "trim",
-    "upper",
-)
-# A directive's call gives a stand-in from Unicode's private-use area, so that it can be joined to text.
-_STAND_IN = re.compile("\ue000([0-9]+)\ue001")
+_FILTERS = re.compile("abs|capitalize|first|int|last|length|lower|string|title|trim|upper")
+_STRING = r"""(?:"[^"]*"|'[^']*')"""
+_ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*|(?<=[(,])\s*)({_STRING}|[0-9]+)(?=\s*[,)])|{_STRING}")
 _LITERAL_HINT = "to show the braces as they are, put them in backticks or write `\\{{`"
 _TIE_HINT = 'write one call, as in `example("name", replace={"old": "new"})`'
 
 Known = Mapping[str, type[Directive]]
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**", "%"})
-
-    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
-        sizes = [len(side) if isinstance(side, str | list | tuple) else None for side in (left, right)]
-        if operator == "%" and isinstance(left, str):
-            raise BookError("`%` formatting is not available in a directive")
-        if operator == "**":
-            too_large = isinstance(left, int) and left.bit_length() * right > MAX_RESULT
-        else:
-            length, times = (sizes[0], right) if sizes[0] is not None else (sizes[1], left)
-            too_large = operator == "*" and length is not None and length * times > MAX_RESULT
-        if too_large:
-            raise BookError("the result of this expression is too large")
-        return super().call_binop(context, operator, left, right)
-
-
-@cache
-def _sandbox() -> _Sandbox:
-    sandbox = _Sandbox(undefined=StrictUndefined, optimized=False)
-    sandbox.globals.clear()
-    sandbox.filters = {name: sandbox.filters[name] for name in _FILTERS}
-    return sandbox
+def numbers_in(directive: str | Directive, text: str, call: range) -> tuple[Numbers, ...]:
+    """Where a call of this directive has its line numbers written out."""
+    positional = iter(directive.positional if isinstance(directive, Directive) else ())
+    found = []
+    for match in _ARGUMENT.finditer(text, call.start, call.stop):
+        argument = match[2] and (match[1] or next(positional, None))
+        if argument in ("lines", "highlight") and getattr(directive, argument, None) is not None:
+            found.append(Numbers(argument, match.start(2), match.end(2), "directive"))
+    return tuple(found)
 
 
 @lru_cache(maxsize=8192)
@@ -75,34 +48,66 @@ def evaluate(expression: str, *, tied: bool = False) -> tuple[str | Directive, .
         curly = re.search("[\u201c\u201d\u2018\u2019]", expression)
         hint = "use straight quotation marks" if curly else _TIE_HINT if tied else _LITERAL_HINT
         raise BookError(f"this is not a directive ({error.message}); {hint}") from error
-    except (RecursionError, SyntaxError) as error:
-        raise BookError("this directive repeats an argument or is nested too deeply") from error
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise BookError(f"this directive cannot be worked out: {error}") from error
+    except RecursionError as error:
+        raise BookError("this directive is nested too deeply") from error
+    except (nodes.Impossible, TemplateError, ArithmeticError, TypeError, ValueError) as error:
+        cause = str(error.__cause__ or error) or "a filter or test is unknown, or an `if` has no `else`"
+        raise BookError(f"this directive cannot be worked out: {cause}") from error
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(undefined=StrictUndefined)
+    environment.filters = {name: run for name, run in environment.filters.items() if _FILTERS.fullmatch(name)}
+    return environment
 
 
 def _evaluate(expression: str, known: Known) -> tuple[str | Directive, ...]:
-    parser = Parser(_sandbox(), expression, state="variable")
-    tree = parser.parse_expression()
+    parser = Parser(_environment(), expression, state="variable")
+    root = parser.parse_expression()
     if not parser.stream.eos:
         parser.fail("text after the expression")
-    _check_names(nodes.Output([tree]), known)
-    if plain := _plain_call(tree, known):  # nearly all are, and compiling costs ten times as much
-        return (plain,)
+    tree, terms = nodes.Output([root]).set_environment(_environment()), list(_joined_terms(root))
+    _check_names(tree, known)
+    if any(term.find(nodes.Call) for term in terms):
+        raise BookError(
+            "a directive's result cannot be computed with: it takes no operator, filter, test or `if`, "
+            "and is no argument; only `~` can join it to text"
+        )
+    for operation in reversed(list(tree.find_all(nodes.BinExpr))):  # the innermost first
+        _check_size(operation.operator, operation.left.as_const(), operation.right.as_const())
+    return tuple(part for term in terms if (part := _value(term, known)) != "")
 
-    called: list[Directive] = []
 
-    def call(name: str, /, *arguments: Any, **keywords: Any) -> str:
-        called.append(_bind(name, known[name], arguments, keywords))
-        return f"\ue000{len(called) - 1}\ue001"
+def _joined_terms(node: nodes.Expr) -> Iterator[nodes.Expr]:
+    if isinstance(node, nodes.Concat):
+        yield from (term for inner in node.nodes for term in _joined_terms(inner))
+    else:
+        yield node
 
-    result = _sandbox().compile_expression(expression)({name: partial(call, name) for name in known})
-    if not isinstance(result, str | int | float):
+
+def _value(term: nodes.Expr, known: Known) -> str | Directive:
+    if isinstance(term, nodes.Call) and isinstance(term.node, nodes.Name):
+        if len({keyword.key for keyword in term.kwargs}) < len(term.kwargs):
+            raise BookError("this directive repeats an argument")
+        arguments, keywords = nodes.args_as_const(term, None)
+        return _bind(term.node.name, known[term.node.name], tuple(arguments), keywords)
+    if not isinstance(value := term.as_const(), str | int | float):
         raise BookError('this gives nothing to show; call a directive, as in `quote("file")`')
-    pieces = _STAND_IN.split(str(result))
-    if {int(index) for index in pieces[1::2]} != set(range(len(called))):
-        raise BookError("a directive's result can be joined to text, but not computed with")
-    return tuple(called[int(piece)] if i % 2 else piece for i, piece in enumerate(pieces) if piece)
+    return str(value)
+
+
+def _check_size(operator: str, left: Any, right: Any) -> None:
+    if operator == "%" and isinstance(left, str):
+        raise BookError("`%` formatting is not available in a directive")
+    size = 0
+    if operator == "**" and isinstance(left, int):
+        size = left.bit_length() * right
+    for repeated, times in ((left, right), (right, left)):
+        if operator == "*" and isinstance(repeated, str | list | tuple):
+            size = len(repeated) * times
+    if size > MAX_RESULT:
+        raise BookError("the result of this expression is too large")
 
 
 def _check_names(tree: nodes.Node, known: Known) -> None:
@@ -113,13 +118,8 @@ def _check_names(tree: nodes.Node, known: Known) -> None:
         if id(name) in callees and name.name not in known:
             raise BookError(_unknown(name.name, known))
         if id(name) not in callees:
-            hint = (
-                "call it with parentheses"
-                if name.name in known
-                else _TIE_HINT
-                if known is TIES
-                else _LITERAL_HINT
-            )
+            advice = _TIE_HINT if known is TIES else _LITERAL_HINT
+            hint = "call it with parentheses" if name.name in known else advice
             raise BookError(f"`{name.name}` is undefined here; {hint}")
 
 
@@ -129,19 +129,6 @@ def _unknown(name: str, known: Known) -> str:
     if name in DIRECTIVES:
         return f"`{name}` checks no fence; write it in braces: `{{{{ {name}(…) }}}}`"
     return f"unknown directive `{name}`{suggest(name, known)}"
-
-
-def _plain_call(tree: nodes.Expr, known: Known) -> Directive | None:
-    if not isinstance(tree, nodes.Call) or not isinstance(tree.node, nodes.Name):
-        return None
-    values = [*tree.args, *(keyword.value for keyword in tree.kwargs)]
-    constants = [value.value for value in values if isinstance(value, nodes.Const)]
-    keys = dict.fromkeys(keyword.key for keyword in tree.kwargs)
-    if tree.dyn_args or tree.dyn_kwargs or len(constants) < len(values) or len(keys) < len(tree.kwargs):
-        return None
-    split = len(tree.args)
-    name = tree.node.name
-    return _bind(name, known[name], tuple(constants[:split]), dict(zip(keys, constants[split:], strict=True)))
 
 
 def _bind(

@@ -11,7 +11,6 @@ from bendbook.model.book import Excerpt, Source
 from bendbook.model.directives import Included
 from bendbook.model.problems import BookError
 from bendbook.model.ranges import parse_ranges, spell
-from bendbook.model.settings import Dialect
 from bendbook.scan.excerpts import anchored, from_end, joined, numbered
 
 _OPENS = re.compile(r"ANCHOR:\s*([\w-]+)")
@@ -23,13 +22,13 @@ _SECTION = re.compile(
 Groups = list[tuple[int, ...]]
 
 
-def select(quote: Included, source: str, file: Source, dialect: Dialect) -> Excerpt:
+def select(quote: Included, source: str, file: Source) -> Excerpt:
     typed = spell(from_end(quote.from_end, file).resolved()) if quote.from_end else quote.lines
     if typed is not None:
         groups = numbered(typed, "lines", source, len(file.lines))
         run_out = [part.last is None for part in parse_ranges(typed)]
     elif quote.anchor is not None:
-        groups, is_open = _section(quote, source, file.lines, dialect)
+        groups, is_open = section(quote, file.lines) or (anchored(source, file.lines, quote.anchor), False)
         run_out = [is_open] * len(groups)
     elif file.lines:
         groups, run_out = [tuple(range(1, len(file.lines) + 1))], [True]
@@ -39,10 +38,7 @@ def select(quote: Included, source: str, file: Source, dialect: Dialect) -> Exce
         source, joined(list(filter(None, groups))), whole=typed is None and quote.anchor is None
     )
     if quote.style == "snippets":
-        dedent = quote.selects and bool(
-            dialect.configs.get("pymdownx.snippets", {}).get("dedent_subsections")
-        )
-        excerpt = _as_snippets(excerpt, file.lines, dedent=dedent, is_section=quote.anchor is not None)
+        excerpt = _as_snippets(excerpt, file.lines, dedent=quote.selects, is_section=quote.anchor is not None)
         shown = {number for group in excerpt.groups for number in group}
         counts = accumulate(len(shown.intersection(group)) for group in groups)
         excerpt = replace(excerpt, blanks=tuple(compress(counts, run_out)) if file.ends_line else ())
@@ -53,16 +49,13 @@ def select(quote: Included, source: str, file: Source, dialect: Dialect) -> Exce
     return excerpt
 
 
-def _section(quote: Included, source: str, lines: Sequence[str], dialect: Dialect) -> tuple[Groups, bool]:
-    """Its lines, and whether it runs to the file's end. Either tool's marks serve where its own are not."""
-    anchor = quote.anchor or ""
+def section(quote: Included, lines: Sequence[str]) -> tuple[Groups, bool] | None:
+    """The lines between its own tool's marks, and whether they run to the file's end."""
     if quote.style == "snippets":
-        if found := _between_snippets_marks(lines, anchor):
-            return found
-    elif parts := _between_mdbook_marks(lines, anchor):
-        # mdBook's own pages stay as they were: its plain `include` stops at the end of the first part.
-        return parts[:1] if dialect.is_mdbook and quote.style == "mdbook" else parts, False
-    return anchored(source, lines, anchor), False
+        return _between_snippets_marks(lines, quote.anchor or "")
+    if parts := _between_mdbook_marks(lines, quote.anchor or ""):
+        return parts[:1] if quote.style == "mdbook" else parts, False
+    return None
 
 
 def _between_mdbook_marks(lines: Sequence[str], anchor: str) -> Groups:

@@ -7,16 +7,21 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from bendbook.model.problems import Place
+from bendbook.scan.foreign import is_meant_to_tie
 
 _OPENING = re.compile(r"([> \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _IN_EXPRESSION = re.compile(r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\n[ \t]*\n""")
 _LANDMARK = re.compile(
     r"""\\.|(?P<braces>\{\{)|^[> \t]*-+(?P<scissors>8<)-+(?=[ \t]*$|[ \t]+["'])"""
-    r"|<!--\s*(?i:bendbook)\s*(?::\s*(?=example|output|quote|\w+\s*\()|\s(?=\w+\())(?P<tie>)",
+    r"|(?P<comment><[ !]*[-\u2010-\u2015\u2212]+|<!)",
     re.M,
 )
 _END_OF_COMMENT = re.compile(r"-->|\n[> \t]*(?:\n|```|~~~)")
+_TIE = re.compile(r"<!--\s*bendbook(?:\s*:|\s)\s*", re.I)
+_NAMELESS_TIE = re.compile(r"""<!--\s*(?:example|output|quote)\(["'].*-->[>\s]*(?:```|~~~)""")
 _STRUCTURE = re.compile(r"[`<>\n]")
+
+Line = tuple[int, str]  # its offset and its text
 
 
 class Text:
@@ -29,6 +34,9 @@ class Text:
     def place(self, offset: int) -> Place:
         return Place(self.name, bisect_right(self._line_ends, offset) + 1)
 
+    def lines(self) -> list[Line]:
+        return [(line.start(), line[1]) for line in re.finditer(r"(?!\Z)(.*)\n?", self.text)]
+
     def line_at(self, offset: int) -> str:
         return self.text[self.text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
 
@@ -40,35 +48,31 @@ class Fence(Struct, frozen=True):
     end: int
     marks: str
     info: str
-    lines: tuple[tuple[int, str], ...]  # offset and text, less the fence's own indentation
+    lines: tuple[Line, ...]  # less the fence's own indentation
 
 
-class Braces(Struct, frozen=True):
-    """`{{ … }}`. One that is never closed covers its opening braces alone."""
-
+class Landmark(Struct, frozen=True):
     start: int
     end: int
-    closed: bool
     probe: range  # what can be taken out without changing how the text around it is read
 
 
-class Scissors(Struct, frozen=True):
+class Braces(Landmark, frozen=True):
+    """`{{ … }}`. One that is never closed covers its opening braces alone."""
+
+    closed: bool
+    expression: str
+
+
+class Scissors(Landmark, frozen=True):
     """The `8<` of a Snippets line."""
 
-    start: int
-    probe: range
 
+class Tie(Landmark, frozen=True):
+    """`<!-- bendbook: … -->`, or a near miss of that, which has a `fault`."""
 
-class Tie(Struct, frozen=True):
-    """`<!-- bendbook: … -->`. One that is never closed has no `call`."""
-
-    start: int
-    end: int
-    call: range | None
-    probe: range
-
-
-Landmark = Braces | Scissors | Tie
+    call: range = range(0)
+    fault: str = ""
 
 
 def landmarks(text: str, start: int) -> Iterator[Landmark]:
@@ -76,17 +80,31 @@ def landmarks(text: str, start: int) -> Iterator[Landmark]:
     while mark := _LANDMARK.search(text, start):
         start = mark.end()
         if mark["scissors"]:
-            yield Scissors(mark.start("scissors"), range(*mark.span("scissors")))
-        elif mark["tie"] is not None:
-            closing = _END_OF_COMMENT.search(text, start)
-            call = range(start, closing.start()) if closing and closing[0] == "-->" else None
-            start = call.stop + 3 if call else start
-            yield Tie(mark.start(), start, call, range(mark.start(), start))
+            yield Scissors(*mark.span("scissors"), range(*mark.span("scissors")))
+        elif mark["comment"] and (tie := _tie_at(text, mark.start(), start)):
+            start = tie.end
+            yield tie
         elif mark["braces"]:
             end = _end_of_braces(text, mark.end())
+            expression = text[start : end - 2] if end else text[start:].partition("\n")[0]
             if end and not _STRUCTURE.search(text, mark.start(), end):
                 start = end
-            yield Braces(mark.start(), end or mark.end(), end is not None, range(mark.start(), start))
+            yield Braces(mark.start(), end or mark.end(), range(mark.start(), start), bool(end), expression)
+
+
+def _tie_at(text: str, start: int, end: int) -> Tie | None:
+    """`start` and `end` are those of what may open a comment."""
+    closing = _END_OF_COMMENT.search(text, end)
+    comment = text[end : closing.start() if closing else None]
+    if not is_meant_to_tie(comment) and not _NAMELESS_TIE.match(text, start):
+        return None
+    if not (opening := _TIE.match(text, start)):
+        fault = 'this comment nearly ties a fence; write it as `<!-- bendbook: output("name") -->`'
+    elif not closing or closing[0] != "-->":
+        fault = "this comment is never closed; end it with `-->`"
+    else:
+        return Tie(start, closing.end(), range(start, closing.end()), range(opening.end(), closing.start()))
+    return Tie(start, end, range(start, end), fault=fault)
 
 
 def fences(text: str, start: int) -> Iterator[Fence]:
@@ -153,6 +171,6 @@ def _closing_line(lines: list[str], start: int, opening: re.Match[str]) -> int |
     return longer
 
 
-def _less_indent(offset: int, line: str, width: int) -> tuple[int, str]:
+def _less_indent(offset: int, line: str, width: int) -> Line:
     cut = min(width, len(line) - len(line.lstrip("> \t")))
     return offset + cut, line[cut:]

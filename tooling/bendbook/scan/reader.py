@@ -224,7 +224,7 @@ class _Reader:
             self.places[name].append(use.place)
         self.references += excerpts.references(use, quote, source, file)
         if isinstance(quote, Included):
-            self.excerpts[use] = included.select(quote, source, file, self.settings.dialect)
+            self.excerpts[use] = included.select(quote, source, file)
         else:
             self.excerpts[use] = excerpts.select(quote, source, file.lines, self.toolchains)
         return names

@@ -41,7 +41,8 @@ CHAPTER = """\
 
 
 def mdbook(book, *args):
-    done = subprocess.run(["mdbook", *(args or ["build"])], cwd=book.root, capture_output=True, text=True)
+    command = ["mdbook", *(args or ["build"])]
+    done = subprocess.run(command, cwd=book.root, capture_output=True, text=True, timeout=180)
     return Ran(min(done.returncode, 1), done.stdout, done.stderr)
 
 
@@ -196,6 +197,47 @@ def test_recordings_are_kept_out_of_the_folder_that_mdbook_empties(book):
     book.write("book/measurements/old.json", book.read("book-data/measurements/box.json"))
     mdbook(book).fails("mdBook would delete `book/`")
     assert (book.root / "book/measurements/old.json").exists()
+
+
+@pytest.mark.parametrize("name", ["book/templates/inline.html", "book/measurements/cited.toml"])
+@pytest.mark.parametrize(
+    "args", [(), ("build", "-d", "book"), ("serve", "-d", "book", "-n", "127.0.0.1", "-p", "0")]
+)
+def test_mdbook_never_empties_the_folder_of_templates_or_citations(book, name, args):
+    if args:
+        book.write("book.toml", TOML + '[build]\nbuild-dir = "out"\n')
+    book.write(name, "mine")
+    mdbook(book, *args).fails("book.toml:3: mdBook would delete `book/`")
+    assert book.read(name) == "mine"
+
+
+@pytest.mark.parametrize("folder", [".", "chapters/part", "code", "code/part", "book-data", "link"])
+def test_mdbook_never_empties_a_folder_of_the_authors(book, folder):
+    own = [book.write(name, "x") for name in ("chapters/part/a", "code/part/a", "book-data/templates/a.html")]
+    (book.root / "link").symlink_to("code")
+    mdbook(book, "build", "-d", folder).fails("mdBook would delete")
+    assert all(path.exists() for path in own)
+
+
+def test_templates_are_found_wherever_mdbook_builds_and_its_pages_are_not_taken_for_them(book):
+    book.write("chapters/SUMMARY.md", "[Home](index.md)\n[T](templates/README.md)\n")
+    book.write("chapters/templates/README.md", "# T\n")
+    book.write("chapters/measurements/data.json", "{}")
+    book.write("book-data/templates/inline.html", "Mine")
+    book.write("code/a.c", c_printing(1) + "#|1\n")
+    book.chapter('{{ checksum("a.c") }}')
+    for folder in ("book", "book", "out"):
+        mdbook(book, "build", "-d", folder).ok()
+        assert "Mine" in book.read(f"{folder}/index.html")
+
+
+def test_mdbooks_variables_override_the_file(book, monkeypatch):
+    book.write("book.toml", TOML + 'code_dir = "code"\n')
+    book.write("other/a.txt", "from the other folder\n")
+    book.chapter('{{ quote("a.txt") }}')
+    monkeypatch.setenv("MDBOOK_PREPROCESSOR__BENDBOOK__CODE_DIR", "other")
+    mdbook(book).ok()
+    assert "from the other folder" in page(book).text
 
 
 def test_run_by_hand_it_says_what_it_is_for(book):

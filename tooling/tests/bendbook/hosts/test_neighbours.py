@@ -86,3 +86,53 @@ def test_zensical_builds_what_render_writes(book):
     (download,) = (link for link in page.select("a") if link.text == "download")
     for target in (download["href"], page.one("img")["src"]):
         assert (book.root / "site" / target).is_file()
+
+
+def with_formatters(book, *extensions):
+    fences = {"pymdownx.superfences": {"custom_fences": [{"name": "mermaid", "class": "mermaid"}]}}
+    plugins = [{"bendbook": {"includes": ["snippets", "mdbook"]}}, "markdown-exec"]
+    book.configure(site={"plugins": plugins, "markdown_extensions": [fences, *extensions]})
+    book.write("code/a.py", "print(6 * 7)\n")
+    book.write("code/a.mmd", "graph TD\n")
+
+
+def test_a_formatter_keeps_its_fences_and_their_lines_are_pinned(book):
+    with_formatters(book, "pymdownx.snippets")
+    book.chapter("""
+        ```python exec="on" result="text"
+
+        --8<-- "code/a.py:1:1"
+        ```
+
+        <!-- bendbook: quote("a.mmd") -->
+        ```mermaid
+        graph TD
+        ```
+
+        ```python
+        --8<-- "code/a.py"
+        ```
+    """)
+    page = book.published()
+    assert [block.text.strip() for block in page.select("pre")] == ["42", "graph TD", "print(6 * 7)"]
+    assert page.one(".mermaid") and page.one(".bb-quote")
+    book.run("render", "out").ok()
+    assert 'exec="on" result="text"\n\n--8<--' in book.read("out/index.md")
+    book.prepend("code/a.py", "import os\n")
+    book.write("code/a.mmd", "graph LR\n")
+    book.build().fails("index.md:5: ", "moved to 2", "index.md:8: ")
+
+
+@pytest.mark.parametrize("line", ['--8<-- "code/a.mmd"', "{{#include ../code/a.mmd}}"])
+def test_an_include_that_would_reach_a_formatter_unexpanded_is_refused(book, line):
+    with_formatters(book)
+    book.chapter(f"```mermaid\n{line}\n```")
+    book.run("check").fails("index.md:4: ", "`pymdownx.snippets` extension")
+
+
+def test_an_extension_that_needs_mkdocs_own_processors_still_works(book):
+    preview = {"material.extensions.preview": {"targets": {"include": ["*"]}}}
+    book.configure(site={"markdown_extensions": [preview, "admonition"]})
+    book.chapter('[Home](index.md)\n\n!!! note\n    {{ quote("a.c") }}')
+    page = book.published()
+    assert page.one(".admonition .bb-quote") and page.one("[data-preview]")

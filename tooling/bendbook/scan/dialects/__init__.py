@@ -1,0 +1,1 @@
+"""What MkDocs, mdBook and Snippets each add to a chapter, behind the protocol in `base.py`."""

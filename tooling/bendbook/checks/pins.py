@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bendbook.checks.edits import respell
 from bendbook.checks.pairing import Match, match_pins
 from bendbook.checks.remedies import REREAD
-from bendbook.model.book import Reference
+from bendbook.model.book import Book, Reference
 from bendbook.model.checks import Check, Edit, Remedy, State, Subject, Topic
 from bendbook.model.checksums import Value, difference, value_of_lines
 from bendbook.model.problems import Place
@@ -53,7 +53,7 @@ def _check(match: Match, verdict: Verdict) -> Check:
         case State.CHANGED:
             return replace(check, message=f"{name} has changed", advice=REREAD, remedy=pinning("changed"))
         case State.MOVED if match.sure:
-            return _moved(check, match, name, verdict.book.texts[place.file])
+            return _moved(check, match, name, verdict.book)
         case State.MOVED:
             advice = f"correct it by hand, or run `bendbook accept --here {place}`"
             return replace(check, message=f"{name} {_doubt(match)}", advice=advice)
@@ -62,7 +62,7 @@ def _check(match: Match, verdict: Verdict) -> Check:
     return check
 
 
-def _moved(check: Check, match: Match, name: str, chapter: str) -> Check:
+def _moved(check: Check, match: Match, name: str, book: Book) -> Check:
     reference, place, target = match.reference, check.place, match.targets[0]
     assert match.pin
     shows = "shows a copy of" if check.expected == check.found else "no longer shows"
@@ -74,9 +74,9 @@ def _moved(check: Check, match: Match, name: str, chapter: str) -> Check:
         pin = replace(match.pin, lines=reference.spell(target), chapter=place.file)
     numbers = next((each for each in reference.use.numbers if each.argument == reference.argument), None)
     if numbers is None:
-        advice = f"these line numbers are computed, so they cannot be rewritten; make them {spell(target)}"
+        advice = f"`fix` cannot rewrite numbers that are computed or included, so make them {spell(target)}"
         return replace(check, message=message, advice=advice)
-    typed = chapter[numbers.start : numbers.end]
+    typed = book.texts[place.file][numbers.start : numbers.end]
     new = reference.spell(target)[1:] if reference.from_end else respell(typed, numbers, target)
     remedy = Remedy("fix", said, pin, (Edit(numbers.start, numbers.end, new),))
     advice = f"run `bendbook fix` (or, to keep these numbers, `bendbook accept --here {place}`)"

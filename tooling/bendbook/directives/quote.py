@@ -85,4 +85,4 @@ class Included(Quote, frozen=True):
     style: Style = "mdbook"
     from_end: str | None = None  # a selection of Snippets' with negative numbers, in place of `lines`
     indent: str = ""  # for each line after the first
-    selects: bool = False  # it has a colon, so Snippets may dedent it, even if it takes all the lines
+    dedent: bool = False

@@ -42,7 +42,7 @@ class Writer(ABC):
     def walk(self, chapter: Chapter, root: str) -> list[Replacement]:
         replacements, before, position = [], "", 0
         for span in chapter.spans:
-            if span.stays and not self.expands_includes:
+            if span.stays and (span.fence is not None or not self.expands_includes):
                 continue
             before += chapter.text[position : span.start]
             start, position = len(before), span.end
@@ -61,6 +61,8 @@ class Writer(ABC):
 
 def views_of(span: Span, verdict: Verdict) -> list[str | View | None]:
     """Text and views in order. A fence is one view, however many include lines it holds."""
+    if span.stays:
+        return [part for part in span.parts if isinstance(part, str)]
     use = span.parts[0] if span.parts else None
     if span.fence is not None and not (isinstance(use, Use) and use.pasted):
         return [fence_view(span, verdict)]

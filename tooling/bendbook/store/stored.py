@@ -28,7 +28,8 @@ def read_stored(book: Book) -> Stored:
             except BookError as error:
                 problems.append(error.problem())
                 unreadable.add(path.stem)
-    unread = {pin.chapter for pin in (lock or Lock()).pins} - book.texts.keys()
+    read = {*book.texts, *(reference.use.place.file for reference in book.references)}
+    unread = {pin.chapter for pin in (lock or Lock()).pins} - read
     set_aside = frozenset(name for name in unread if (settings.root / name).exists())
     return Stored(lock, results, frozenset(unreadable), tuple(problems), set_aside)
 

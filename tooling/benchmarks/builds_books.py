@@ -1,5 +1,7 @@
 """The same generated book three times: for bendbook, for markdown-exec, and with snippets alone."""
 
+from collections.abc import Mapping
+
 import json
 from pathlib import Path
 from typing import Literal
@@ -9,6 +11,15 @@ Flavour = Literal["bendbook", "exec", "floor"]
 PROSE = "A paragraph about the program that follows, long enough to be worth indexing for search. " * 4
 
 _PLUGINS = {"bendbook": ["search", "bendbook"], "exec": ["search", "markdown-exec"], "floor": ["search"]}
+
+
+# bendbook's plugin calls `gc.freeze()`, which also speeds up MkDocs' own work. So every book gets this hook.
+_HOOK = "import gc\n\ndef on_startup(**_):\n    gc.freeze()\n"
+
+
+def _write_config(root: Path, config: Mapping[str, object]) -> None:
+    (root / "freeze.py").write_text(_HOOK)
+    (root / "mkdocs.yml").write_text(json.dumps({**config, "hooks": ["freeze.py"]}))
 
 
 def spinning(number: int, seconds: float, clock: str = "CLOCK_PROCESS_CPUTIME_ID") -> str:
@@ -54,7 +65,7 @@ def write_book(root: Path, flavour: Flavour, chapters: list[list[str]]) -> Path:
     }
     for folder in ("docs", "code", "bin"):
         (root / folder).mkdir(parents=True)
-    (root / "mkdocs.yml").write_text(json.dumps(config))
+    _write_config(root, config)
     for index, programs in enumerate(chapters):
         parts = [f"# Chapter {index}"]
         for position, program in enumerate(programs):
@@ -92,16 +103,15 @@ def write_large_book(root: Path, host: Literal["mkdocs", "mdbook"], *, checked: 
         summary.append(f"- [Page {page}]({path.relative_to(root / 'src')})\n")
     if host == "mdbook":
         (root / "src/SUMMARY.md").write_text("".join(summary))
-        (root / "book.toml").write_text(
-            '[preprocessor.bendbook]\ncommand = "bendbook mdbook"\nbefore = ["links"]\n' * checked
-        )
+        own = '[preprocessor.bendbook]\ncommand = "bendbook mdbook"\nbefore = ["links"]\n'
+        (root / "book.toml").write_text(own if checked else "")
         return root
     config = {
         "site_name": "Benchmark",
         "docs_dir": "src",
         "theme": {"name": "material", "font": False, "features": ["navigation.prune"]},
-        "plugins": ["search", *[{"bendbook": {"includes": ["snippets"]}}] * checked],
+        "plugins": ["search", {"bendbook": {"includes": ["snippets"]}}] if checked else ["search"],
         "markdown_extensions": ["pymdownx.highlight", "pymdownx.superfences", "pymdownx.snippets"],
     }
-    (root / "mkdocs.yml").write_text(json.dumps(config))
+    _write_config(root, config)
     return root

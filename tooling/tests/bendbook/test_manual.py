@@ -1,9 +1,11 @@
 """The manual's examples build, and its reference leaves nothing out."""
 
+import os
 import re
+import shutil
 
 import pytest
-from book_kit import REPOSITORY
+from book_kit import REPOSITORY, c_printing
 
 from bendbook.directives.registry import DIRECTIVES
 from bendbook.hosts import cli
@@ -12,7 +14,7 @@ from bendbook.model.settings import Options, Recipe
 
 # A path in backticks, alone on its line, names the file that the next fence holds.
 FILE = re.compile(r"^`([\w/.-]+)`:\n\n(`{3,})\w*\n(.*?\n)\2$", re.M | re.S)
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [*REPOSITORY.glob("*.md"), *sorted(REPOSITORY.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize(
@@ -48,3 +50,19 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_manuals_directive_takes_one_module_and_one_entry(book, tmp_path):
+    package = shutil.copytree(REPOSITORY / "tooling/bendbook", tmp_path / "copy/bendbook")
+    module = re.search(r"```python\n(.*?)```", (REPOSITORY / "docs/extending.md").read_text(), re.S)[1]
+    (package / "directives/printed.py").write_text(module)
+    registry = package / "directives/registry.py"
+    entered = registry.read_text().replace("    Quote,\n", "    Quote,\n    Printed,\n")
+    registry.write_text("from bendbook.directives.printed import Printed\n" + entered)
+    env = os.environ | {"PYTHONPATH": str(package.parent)}
+    book.write("code/a.c", c_printing("1\n2") + "#|1\n#|2\n")
+    book.chapter('It prints {{ printed("a.c", at_most=2) }} lines.')
+    book.spawn("mkdocs", "build", "--strict", env=env).ok()
+    assert "It prints 2 lines." in book.page().words
+    book.edit("chapters/index.md", "=2", "=1")
+    book.spawn("bendbook", "check", env=env).fails("index.md:3: expected at most 1 lines, found 2")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from book_kit import c_printing, c_program, rows
+from book_kit import POW2, c_printing, c_program, rows
 
 from bendbook.model.figures import Figure
 from bendbook.timing.units import show_figure
@@ -273,3 +273,43 @@ def test_a_figure_that_cannot_exist_is_an_error(book, directive, message):
     book.manifest('[a]\nsource = "a.c"\nexpect = ""\nruns = 1')
     book.chapter(f"{{{{ {directive} }}}}")
     book.run("check").fails("chapters/index.md:3:", message)
+
+
+@pytest.mark.parametrize(
+    ("call", "why"),
+    [
+        ('"draw", "gpu", "cpu:10", net=true', "there is no entry cost for cpu:10"),
+        ('"draw", "gpu", "cpu:10", min_cores=99', "it needs 99 cores"),
+        ('"idle", "gpu", against="draw", net=true', "below resolution"),
+    ],
+)
+def test_a_claim_on_cited_figures_that_can_never_be_checked_is_an_error(book, call, why):
+    times = [("draw", "cpu:10", 0.7), ("draw", "gpu", 0.12), ("idle", "gpu", 0.085)]
+    results = ", ".join(f'{{example="{name}", lane="{lane}", seconds={s}}}' for name, lane, s in times)
+    book.write("book/measurements/m.toml", f'source = "s"\ncores = 10\nfloor = "idle"\nresults = [{results}]')
+    book.chapter(f'{{{{ speedup({call}, machine="m", at_least=1000) }}}}')
+    book.run("check").fails("index.md:3: this claim can never be checked on `m`", why)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        'speedup("a", "cpu:9999", at_least=2)',
+        'speedup("a", "cpu:9999", same=true)',
+        'speedup("a", "cpu", min_cores=9999, at_least=2)',
+        'useful("a", "simd:9999", at_least=0.5)',
+    ],
+)
+def test_requiring_claims_fails_one_that_was_never_measured(book, claim):
+    book.write("code/a.bend", POW2)
+    book.manifest('[a]\nsource = "a.bend"\nexpect = 1024\nruns = 1')
+    book.chapter(f"{{{{ {claim} }}}}")
+    book.run("check").ok()
+    book.configure(require=["claims"])
+    book.run("check").fails("index.md:3: this claim was not measured, and `require` lists claims")
+
+
+@pytest.mark.parametrize("directive", ["timings", "chart"])
+def test_a_lane_that_none_of_the_examples_has_is_an_error(rivals, directive):
+    rivals.chapter(f'{{{{ {directive}("fast", "slow", lanes=["cpu", "gpu"]) }}}}')
+    rivals.run("check").fails("index.md:3: there is no lane `gpu` for `fast` or `slow`")

@@ -277,5 +277,47 @@ LINES = st.lists(st.sampled_from(["a", "b", "c", "", "...", "$ run", " a"]), max
 
 @given(LINES, LINES)
 def test_a_corrected_transcript_matches_and_keeps_its_commands(pasted, printed):
-    right = transcripts.corrected(pasted, printed)
-    assert transcripts.matches(right, printed) and right.count("$ run") >= pasted.count("$ run")
+    commands, output, _ = transcripts.split(["$ make", *pasted], printed)
+    right = transcripts.corrected(output, printed)
+    assert commands[0] == "$ make" and transcripts.matches(right, printed)
+    assert right.count("$ run") <= printed.count("$ run")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Total:\n$ 42.00", "Total:\n$ 57.00"),
+        ("Total:\n$ 42.00", "Total:"),
+        ("$ 42.00", "$ 57.00"),
+        ("$ 42.00\nDone", "Done"),
+        ("Usage:\n$ tool --old", "Usage:"),
+        ("$ tool --old\nDone", "$ tool --new\nDone"),
+        ("$ tool --old\nDone", "Done"),
+    ],
+)
+def test_a_printed_line_that_starts_with_a_dollar_is_output(book, old, new):
+    book.write("code/a.c", c_printing(old))
+    book.chapter(tied('output("a.c")', f"$ ./a\n{old}", "console"))
+    book.run("accept").ok()
+    book.write("code/a.c", c_printing(new))
+    book.run("check").fails("index.md:3: this fence is not")
+    book.run("accept").ok()
+    assert f"```console\n$ ./a\n{new}\n```" in book.read("chapters/index.md")
+
+
+def test_a_command_that_may_be_old_output_is_not_guessed_at(book):
+    book.write("code/a.c", c_printing("$ tool --new"))
+    book.chapter(tied('output("a.c")', "$ tool --old"))
+    book.run("accept").fails("`$ tool --old` could be your command or its old output")
+    assert "--new" not in book.read("chapters/index.md")
+
+
+def test_stderr_that_varies_is_not_pasted_and_dots_can_stand_for_it(book):
+    book.write("code/a.c", c_program('fprintf(stderr, "thread %d\\npanicked\\n", getpid()); return 101;'))
+    book.manifest('[a]\nsource = "a.c"\nexit = 101')
+    book.chapter(tied('output("a")', "$ ./a\nthread 1"))
+    for _ in range(2):  # the second time from the cache
+        book.run("accept").fails("index.md:3:", "its stderr differs from run to run")
+    book.edit("chapters/index.md", "thread 1", "...\npanicked")
+    book.run("accept").ok()
+    book.run("check", "--fresh").ok()

@@ -15,7 +15,6 @@ from bendbook.model.checks import State
 from bendbook.model.problems import Place
 from bendbook.model.ranges import Range, spell
 from bendbook.model.stored import Lock, Passage, Pin
-from bendbook.store.lock import write_lock
 
 LOOP = "  for (int i = 0; i < n; i++)\n    s += i;\n"
 SERIAL, TUNED = (

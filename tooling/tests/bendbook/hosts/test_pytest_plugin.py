@@ -43,3 +43,11 @@ def test_k_selects_what_is_run_and_without_the_flag_nothing_is(mixed):
     assert "1 passed, 1 skipped, 3 deselected" in mixed.spawn("pytest", "--bendbook", "-k", "pow2").ok().said
     assert mixed.spawn("pytest").code == pytest.ExitCode.NO_TESTS_COLLECTED
     assert mixed.runs() == []
+
+
+@pytest.mark.parametrize(
+    "directive", ['checksum("wrong")', 'quote("wrong.c")', 'checks("wrong")', "examples()"]
+)
+def test_a_chapters_test_fails_for_what_the_chapter_shows(mixed, directive):
+    mixed.write("chapters/other.md", f"{{{{ {directive} }}}}")
+    mixed.spawn("pytest", "--bendbook", "-k", "other.md").fails("expected 2, found 1", "1 failed")

@@ -36,7 +36,7 @@ def recorded(book, tmp_path):
     return other
 
 
-def kept_rows(book):
+def recorded_rows(book):
     report = json.loads(book.run("check", "--json").stdout)
     return {row["example"]: row for row in report["results"] if "origin" in row}
 
@@ -45,7 +45,7 @@ def test_recorded_results_appear_labelled_in_another_copy(recorded):
     stored = json.loads(recorded.read("book/measurements/box.json"))
     page = recorded.published()
     assert page.one(".bb-note").text.startswith(f"Recorded as “box” on {stored['machine']['processor']}")
-    row = kept_rows(recorded)["a"]
+    row = recorded_rows(recorded)["a"]
     assert (row["status"], row["checksum"], row["seconds"]) == (
         "recorded",
         "7",
@@ -67,7 +67,7 @@ def test_they_turn_stale_with_their_source_and_a_claim_on_them_fails(recorded):
     table = rows(recorded.published().one("table"))
     assert (table[2][0], table[4][0]) == ("cpu stale", "cpu")
     recorded.run("record", "box").ok()
-    assert "stale" not in kept_rows(recorded)["a"]
+    assert "stale" not in recorded_rows(recorded)["a"]
 
 
 def test_a_recorded_checksum_that_differs_fails_the_build(recorded):
@@ -114,7 +114,7 @@ def test_cited_figures_are_shown_as_cited_with_their_own_digits(book):
         "Cited, not measured by this book: A. Paper <2020>. Run on Big Iron"
     )
     assert "Net, 42 ms cited; 40.2× cited." in page.words
-    assert {row["status"] for row in kept_rows(book).values()} == {"cited"}
+    assert {row["status"] for row in recorded_rows(book).values()} == {"cited"}
     book.edit("chapters/index.md", "at_least=40", "at_least=41")
     book.run("check").fails("chapters/index.md:6: false claim", "at least 41×", "found 40.2×")
     book.chapter('{{ speedup("work", "gpu", "cpu:1", machine="paper", net=true, over_metric="wall") }}')
@@ -141,12 +141,12 @@ def test_a_bad_citation_names_its_line(book, old, new, message):
     book.run("check").fails(message)
 
 
-def test_a_book_stored_in_format_1_opens_whole(book):
+def test_a_book_stored_by_c8f4b0b_opens_whole(book):
     """These files are never regenerated: they stand for what authors have committed."""
     shutil.copytree(Path(__file__).with_name("c8f4b0b"), book.root, dirs_exist_ok=True)
     lock = book.read("bendbook.lock")
     assert "1 claim checked" in book.run("check").ok().said
-    kept = kept_rows(book)
+    kept = recorded_rows(book)
     assert kept["greet"]["status"] == "recorded" and "stale" not in kept["greet"]
     assert kept["work"]["status"] == "cited"
     book.run("accept").ok()
@@ -167,3 +167,14 @@ def test_recording_all_also_times_what_no_page_times(book):
     book.chapter('{{ time("b", machine="some") }}')
     ran = book.build()
     assert ran.code == 1 or " ms" not in book.page().words
+
+
+def test_a_book_stored_by_b3a0aac_needs_no_new_acceptance(book):
+    """It has a pin with a twin, stderr, a written file, and a recording with rounds."""
+    shutil.copytree(Path(__file__).with_name("b3a0aac"), book.root, dirs_exist_ok=True)
+    assert "1 claim checked; 0 problems" in book.build("--strict").ok().said
+    assert "stale" not in recorded_rows(book)["sums"] and "On stderr a warning" in book.page().words
+    book.edit("code/sums.c", "a warning", "another")
+    book.edit("code/sums.c", '"%d\\n"', '"%d!"')
+    book.prepend("code/sums.c", "\n")
+    book.run("check").fails("moved to 12", "the stderr of `sums` has changed", "`sum.txt` changed")

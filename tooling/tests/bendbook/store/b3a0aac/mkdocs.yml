@@ -1,0 +1,4 @@
+site_name: Stored by b3a0aac
+docs_dir: chapters
+plugins:
+  - bendbook

@@ -18,6 +18,8 @@ HELP = f"""bendlet {VERSION}: a checker and compiler for Bend 2
   bendlet FILE.bend -o OUT          build a binary, or write OUT.c or the kernel OUT.cu; may be repeated
   bendlet version
 
+If $BENDLET_PROOFS names a file, the names of the proofs that FILE.bend holds are written to it.
+
 Exit status: 1, upstream Bend would reject the program; 3, bendlet does not support it;
 4, bendlet or the C compiler ($CC, default cc) failed. A built program explains itself with +RTS --help."""
 
@@ -101,6 +103,10 @@ def dispatch(words: list[str]) -> int:
 
     path = Path(request.file)
     checker = compiler.with_deep_stack(lambda: compiler.check_file(path))
+    if proofs := os.environ.get("BENDLET_PROOFS"):
+        if os.path.realpath(proofs) in checker.program.files:
+            raise Misuse(f"BENDLET_PROOFS names {proofs}, which the program reads")
+        write(compiler.with_deep_stack(lambda: compiler.proof_list(path, checker)), Path(proofs))
     if request.check_only or not (request.outputs or compiler.has_main(checker)):
         print(compiler.verdict(checker))
         return 0

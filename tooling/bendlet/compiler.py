@@ -10,6 +10,7 @@ from typing import TypeVar
 from bendlet import limits
 from bendlet.check import values
 from bendlet.check.declarations import Checker
+from bendlet.check.proofs import proofs_in
 from bendlet.check.show import Printer
 from bendlet.emit.printing import is_printable
 from bendlet.emit.program import emit_kernel, emit_program
@@ -37,6 +38,10 @@ def verdict(checker: Checker) -> str:
             f"defs that depend on @unsafe: {', '.join(map(display, relying))}"
         )
     return "ALL PROOFS CHECK\nUse --verdict for mathematical validity."
+
+
+def proof_list(path: Path, checker: Checker) -> str:
+    return "".join(f"{name}\n" for name in proofs_in(path, checker))
 
 
 def has_main(checker: Checker) -> bool:

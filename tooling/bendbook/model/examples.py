@@ -102,7 +102,6 @@ class Example(Struct, frozen=True, eq=False):
     lanes: tuple[Lane, ...]
     threaded: bool
     altered: frozenset[str] = frozenset()  # the files in which `replace` changes something
-    proves: bool = False  # it states a theorem, with no way round the checker
 
     @property
     def runnable(self) -> bool:

@@ -82,6 +82,7 @@ class Measurement(Struct, frozen=True):
     device: str = ""
     reason: str = ""
     compiled: bool = False
+    proved: bool = False  # the checker reported a proof in the source, and nothing unsafe
     values: tuple[Value, ...] = ()  # each distinct value that a run gave
     runs: int = 0
     stdout: str = ""

@@ -17,17 +17,17 @@ class Passage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     text: tuple[str, ...]
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
-    # "2 of 3": which it was of the file's copies of this text. Older locks do not say.
-    copy: Annotated[str, Meta(pattern=r"^(?:[1-9][0-9]* of [1-9][0-9]*)?$")] = ""
-    twin: int = 0  # how much of these surroundings the likest other copy had, in percent
+    # "2 of 3": which it was of the file's copies of this text. "0 of 0": they were not counted.
+    copy: Annotated[str, Meta(pattern=r"^[0-9]+ of [0-9]+$")] = "0 of 0"
+    twin: int = 0  # some locks hold it, and nothing reads it
 
     @property
-    def ordinal(self) -> int | None:
-        return min(int(self.copy.split()[0]), self.count) if self.copy else None
+    def ordinal(self) -> int:
+        return min(int(self.copy.split()[0]), self.count)
 
     @property
     def count(self) -> int:
-        return int(self.copy.split()[2]) if self.copy else 1
+        return int(self.copy.split()[2])
 
 
 class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

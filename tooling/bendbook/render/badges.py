@@ -40,12 +40,10 @@ def describe(example: Example, results: Sequence[Result]) -> tuple[State, str]:
         return "unverified", f"not verified here{compiled}: {reasons}"
     if example.table.fails:
         return "verified", f"rejected by {tools}, as expected"
+    proved = all(result.measurement.proved for result in passed)
     if not example.runnable:
-        return (
-            "verified",
-            f"proved by {tools}" if example.proves else f"checked by {tools}; it has no main to run",
-        )
-    text = "proved, and " if example.proves else ""
+        return "verified", f"proved by {tools}" if proved else f"checked by {tools}; it has no main to run"
+    text = "proved, and " if proved else ""
     text += f"verified on {listed(result.lane for result in passed)} with {tools}"
     if absent := listed(result.lane for result in results if not result.passed):
         text += f"; not run on {absent}"

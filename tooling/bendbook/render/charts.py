@@ -8,6 +8,7 @@ from bendbook.model.results import Result
 from bendbook.render import badges
 from bendbook.render.cells import BUSY, absence, figure_cell
 from bendbook.render.geometry import ChartView, Plotted, lay_bars, lay_lines
+from bendbook.text.words import listed
 from bendbook.verify.ledger import Reading, wall_time
 from bendbook.verify.verdict import Verdict
 
@@ -52,7 +53,7 @@ class _Chart:
         return self.directive.kind or ("lines" if many and not self.directive.net else "bars")
 
     def title(self) -> str:
-        names = badges.listed(result.example for result in self.results)
+        names = listed(result.example for result in self.results)
         metric = self.directive.metric
         if metric and any(reading.figure and reading.figure.is_size for reading in self.shown):
             return f"{metric.capitalize()} of {names}; lower is smaller"

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bendbook.timing.figures import Figure
+from bendbook.timing.units import unit_for
 
 # Narrow enough that its text can still be read when a phone scales it down.
 WIDTH = 420
@@ -97,19 +98,19 @@ def lay_lines(view: ChartView, dots: Sequence[Plotted]) -> None:
     """Dots with one label make a line."""
     shares = _shares(view, list(dict.fromkeys(dot.place for dot in dots if dot.place)))
     highest = max(dot.figure.high for dot in dots)
-    unit, factor = _axis_unit(highest, dots[0].figure.is_size)
-    step = _round_step(highest * factor / 4)
-    steps = max(1, math.ceil(highest * factor / step))
+    unit = unit_for(highest, dots[0].figure.is_size)
+    step = _round_step(highest / unit.amount / 4)
+    steps = max(1, math.ceil(highest / unit.amount / step))
 
     def y(amount: float) -> float:
-        return round(PLOT_TOP + PLOT_HEIGHT * (1 - amount * factor / (step * steps)), 1)
+        return round(PLOT_TOP + PLOT_HEIGHT * (1 - amount / unit.amount / (step * steps)), 1)
 
     def x(place: str) -> float:
         if not place:
             return PLOT_RIGHT - 8
         return round(PLOT_LEFT + PLOT_MARGIN + (PLOT_RIGHT - PLOT_LEFT - 2 * PLOT_MARGIN) * shares[place], 1)
 
-    view.y_ticks = [Tick(y(i * step / factor), f"{i * step:g} {unit}") for i in range(steps + 1)]
+    view.y_ticks = [Tick(y(i * step * unit.amount), f"{i * step:g} {unit.name}") for i in range(steps + 1)]
     for tick in (Tick(x(place), place) for place in sorted(shares, key=x)):
         if not view.x_ticks or not _collide(tick.at, tick.text, view.x_ticks[-1].at, view.x_ticks[-1].text):
             view.x_ticks.append(tick)
@@ -152,12 +153,6 @@ def _place_values(dots: list[Dot]) -> None:
         ]
         rows = (y for y in (dot.high - 8, dot.low + 16) if y < PLOT_TOP + PLOT_HEIGHT)
         dot.value_y = next((y for y in rows if all(abs(y - taken) >= TEXT_HEIGHT for taken in near)), None)
-
-
-def _axis_unit(highest: float, is_size: bool) -> tuple[str, float]:
-    if is_size:
-        return ("MiB", 2.0**-20) if highest >= 2**20 else ("KiB", 2.0**-10)
-    return ("s", 1) if highest > 0.8 else ("ms", 1000)
 
 
 def _shorten(label: str) -> str:

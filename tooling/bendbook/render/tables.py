@@ -14,6 +14,7 @@ from bendbook.model.results import Result, Status
 from bendbook.render import badges
 from bendbook.render.cells import DASH, Cell, absence, figure_cell, ratio_cell
 from bendbook.render.results import ResultView
+from bendbook.text.words import listed
 from bendbook.verify.ledger import wall_time
 from bendbook.verify.verdict import Verdict
 
@@ -150,7 +151,7 @@ def _table(results: list[Result], columns: list[_Column], verdict: Verdict, *, t
     groups = []
     for example, members in groupby(results, lambda result: result.example):
         rows = [row_of(result) for result in _without_repeats(list(members))]
-        groups.append(Group(example, badges.listed(row.result.toolchain for row in rows if row.cells), rows))
+        groups.append(Group(example, listed(row.result.toolchain for row in rows if row.cells), rows))
     origin = results[0].origin
     return TableView(
         headings=[column.heading for column in columns],

@@ -11,7 +11,7 @@ from bendbook.render.geometry import ChartView
 from bendbook.render.inline import InlineView
 from bendbook.render.outputs import ImageView, OutputView
 from bendbook.render.tables import TableView
-from bendbook.text.words import count
+from bendbook.text.words import count, listed
 from bendbook.verify.ledger import Compared, Reading
 from bendbook.verify.printed import Drawn, Printed
 from bendbook.verify.verdict import Verdict
@@ -109,7 +109,7 @@ class Views:
         entries = []
         for name, origin in self.verdict.ledger.origins.items():
             results = [result for result in self.verdict.results if result.origin.name == name]
-            devices = badges.listed(filter(None, (r.measurement.device for r in results if r.lane.on_device)))
+            devices = listed(filter(None, (r.measurement.device for r in results if r.lane.on_device)))
             examples = count(len({result.example for result in results}), "example")
             entries.append(
                 MachineEntry(name or "this build", badges.provenance(results), origin.url, devices, examples)

@@ -18,7 +18,7 @@ from bendbook.timing.sittings import Sitting
 from bendbook.timing.stopping import is_trustworthy, wanted
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
 
-METHOD = 4  # raise this when a change to measuring makes cached measurements wrong
+METHOD = 5  # raise this when a change to measuring makes cached measurements wrong
 
 
 class _Entry(Struct, frozen=True):

@@ -113,6 +113,12 @@ class Executor:
     def read_by_build(self, job: Job) -> Stamps:
         return self._read.get(job.program.key, {})
 
+    def with_verdict(self, job: Job, measurement: Measurement) -> Measurement:
+        """With the compiler that built the job's program, and what that proved."""
+        build = self._builds.get(job.program.key)
+        proved = isinstance(build, Build) and build.proved
+        return replace(measurement, toolchain=self.compiler(job.program.tool).label, proved=proved)
+
     def runner(self, job: Job, stop: threading.Event) -> Runner:
         """Raises `Ended` for a job that has nothing to run."""
         if obstacle := self.obstacle(job):
@@ -121,8 +127,8 @@ class Executor:
         if isinstance(build, Measurement):
             raise Ended(build)
         if job.lane == lanes.CHECK:
-            said = self._said(build.messages)
-            raise Ended(Measurement(Ending.CHECKED, compiler.label, compiled=True, stderr=said))
+            checked = Measurement(Ending.CHECKED, compiled=True, stderr=self._said(build.messages))
+            raise Ended(self.with_verdict(job, checked))
         with self.running(job):
             return Runner(job, compiler, build, *self._new_folder(), self.machine)
 

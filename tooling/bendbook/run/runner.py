@@ -16,6 +16,7 @@ from bendbook.run.process import Supervisors
 from bendbook.text.plain import printable
 from bendbook.text.terminal import on_screen
 from bendbook.text.words import suggest
+from bendbook.timing.units import in_base_unit
 from bendbook.toolchains.base import Build, Compiler, Failed
 from bendbook.toolchains.commands import environment
 
@@ -127,5 +128,5 @@ def _metrics(run: Run, stdout: bytes, stderr: bytes) -> dict[str, float]:
         if not 0 <= printed < math.inf:
             what = "seconds that match" if metric.unit == "s" else "number that matches"
             raise Failed(f"printed no {what} its metric `{name}` (`{metric.pattern}`)", stdout)
-        found[name] = metric.scaled(printed)
+        found[name] = in_base_unit(printed, metric.unit)
     return found

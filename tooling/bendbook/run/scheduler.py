@@ -139,7 +139,7 @@ class Scheduler:
             depended_on = read[job] | read[sitting.floors.get(job, job)]
             measurement = replace(measurement, read=depended_on, env=environment_digest(job.env))
             if measurement.ending is Ending.RAN:
-                measurement = replace(measurement, toolchain=executor.compiler(job.program.tool).label)
+                measurement = executor.with_verdict(job, measurement)
             measured[job.key(self.machine.cores)] = measurement
             if self._cache and not executor.obstacle(job):
                 self._cache.put(job, measurement, sitting.floors.get(job))

@@ -76,10 +76,8 @@ class _Maker:
             raise FieldError(
                 key, f"`{self.source}` has no `main`, so it is never run, and can have no `{key}`"
             )
-        own_lanes = _lanes(table, program)
-        proves = all(self.toolchain.proves(case.program) for case in cases)
         threaded, altered = self.toolchain.threaded, frozenset(self.altered)
-        return Example(self.name, self.source, table, cases, own_lanes, threaded, altered, proves)
+        return Example(self.name, self.source, table, cases, _lanes(table, program), threaded, altered)
 
     def _case(self, point: Point) -> Case:
         def fill(template: Scalar) -> str:

@@ -5,17 +5,17 @@ import posixpath
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from msgspec import Struct
 
 from bendbook.model.examples import RUN_KEYS, Table
 from bendbook.model.lanes import Lane
-from bendbook.model.metrics import Unit
 from bendbook.model.problems import BookError, Place
 from bendbook.store.files import read_merged
 from bendbook.store.schema import FieldError, convert, parse_toml
 from bendbook.text.words import suggest
+from bendbook.timing.units import UNITS
 
 MAX_SWEEP_POINTS = 256
 
@@ -106,8 +106,8 @@ def _with_inherited(manifest: Manifest, written: dict[str, Any], heirs: list[str
 def _table(title: str, values: dict[str, Any]) -> Table:
     if values and all(isinstance(value, dict) and "source" in value for value in values.values()):
         raise FieldError("", f'a name with a dot needs quotation marks: ["{title}.{next(iter(values))}"]')
-    _check_metrics(values.get("metrics"))
     table = convert(values, Table)
+    _check_units(table)
     _check_patterns(table)
     _check_sweep(table)
     for lane in table.lanes or ():
@@ -127,16 +127,11 @@ def _table(title: str, values: dict[str, Any]) -> Table:
     return table
 
 
-def _check_metrics(metrics: object) -> None:
-    """msgspec's own words for a wrong unit would not say which ones there are."""
-    if not isinstance(metrics, dict):
-        return
-    for name, metric in metrics.items():
-        if isinstance(metric, dict) and (unit := metric.get("unit", "s")) not in get_args(Unit):
-            units = ", ".join(f"`{known}`" for known in get_args(Unit))
-            raise FieldError(
-                "metrics", f"the metric `{name}` has the unknown unit `{unit}`; use one of {units}"
-            )
+def _check_units(table: Table) -> None:
+    for name, metric in table.own_metrics.items():
+        if metric.unit not in UNITS:
+            advice = "use one of " + ", ".join(f"`{known}`" for known in UNITS)
+            raise FieldError("metrics", f"the metric `{name}` has the unknown unit `{metric.unit}`; {advice}")
 
 
 def _check_patterns(table: Table) -> None:

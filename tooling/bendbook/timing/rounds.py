@@ -9,6 +9,7 @@ from bendbook.model.jobs import Job
 from bendbook.model.measurements import Ended, Ending, Measurement, Sample, Times
 from bendbook.timing.sittings import Sitting
 from bendbook.timing.stopping import wanted
+from bendbook.timing.units import UNITS
 
 Take = Callable[[Job], Sample]  # raises `Ended` for a job that can give no more
 
@@ -79,7 +80,7 @@ class _Log:
             cold=self._all[0].seconds,
             spoiled=spoiled,
             metrics={name: tuple(sample.metrics[name] for sample in samples) for name in metrics},
-            sizes=tuple(name for name, metric in metrics.items() if metric.is_size),
+            sizes=tuple(name for name, metric in metrics.items() if UNITS[metric.unit].is_size),
             user=tuple(sample.user for sample in samples),
             memory=tuple(sample.memory for sample in samples if sample.memory is not None),
             sitting=sitting,

@@ -1,32 +1,73 @@
-"""Figures and ratios in words, with no more digits than their spread allows."""
+"""Units, and figures and ratios in words, with no more digits than their spread allows."""
 
 import math
+
+from msgspec import Struct
 
 from bendbook.model.comparisons import Bounds
 from bendbook.timing.figures import Figure, Ratio
 
 MOST_DIGITS = 9
 
-_TIME_UNITS = [(0.995, "s", 1.0), (1e-4, "ms", 1e3), (0.995e-6, "µs", 1e6), (0, "ns", 1e9)]
-_SIZE_UNITS = [(2**30, "GiB", 2.0**-30), (2**20, "MiB", 2.0**-20), (2**10, "KiB", 2.0**-10), (0, "B", 1.0)]
+
+class Unit(Struct, frozen=True):
+    name: str
+    amount: float  # in seconds, or in bytes
+    is_size: bool = False
+    shown_from: float = math.inf  # the least figure that is shown in it; some units are only read
+
+
+UNITS = {
+    unit.name: unit
+    for unit in (
+        Unit("s", 1, shown_from=0.995),
+        Unit("ms", 1e-3, shown_from=1e-4),
+        Unit("µs", 1e-6, shown_from=0.995e-6),
+        Unit("μs", 1e-6),  # the Greek letter, where the other is the micro sign
+        Unit("us", 1e-6),
+        Unit("ns", 1e-9, shown_from=0),
+        Unit("GiB", 2**30, is_size=True, shown_from=2**30),
+        Unit("MiB", 2**20, is_size=True, shown_from=2**20),
+        Unit("KiB", 2**10, is_size=True, shown_from=2**10),
+        Unit("GB", 1e9, is_size=True),
+        Unit("MB", 1e6, is_size=True),
+        Unit("kB", 1e3, is_size=True),
+        Unit("B", 1, is_size=True, shown_from=0),
+    )
+}
+
+
+def unit_for(amount: float, is_size: bool) -> Unit:
+    """The unit in which to show so many bytes or seconds. No time at all is shown in milliseconds."""
+    return next(
+        unit for unit in UNITS.values() if unit.is_size == is_size and (amount or 1e-3) >= unit.shown_from
+    )
+
+
+def in_base_unit(number: float, unit: str) -> float:
+    """In seconds, or in bytes. The rounding keeps 44 ms from becoming 0.044000000000000004."""
+    return float(f"{number * UNITS[unit].amount:.15g}")
 
 
 def show_figure(figure: Figure, *, exact: bool = False) -> str:
     """`exact` keeps the digits of a cited figure as they were published."""
     if not figure.resolved:
         return "below resolution"
-    unit, scale = _unit(figure)
+    unit = unit_for(figure.value, figure.is_size)
     if exact and figure.low == figure.high:
-        return f"{figure.value * scale:g} {unit}"
-    return f"{_digits(figure.value * scale, _honest(figure))} {unit}"
+        return f"{figure.value / unit.amount:g} {unit.name}"
+    return f"{_digits(figure.value / unit.amount, _honest(figure))} {unit.name}"
 
 
 def show_range(figure: Figure, *, exact: bool = False) -> str:
     if figure.low == figure.high:
         return ""
-    unit, scale = _unit(figure)
-    ends = [f"{end * scale:g}" if exact else _digits(end * scale, 3) for end in (figure.low, figure.high)]
-    return f"{ends[0]}–{ends[1]} {unit}"
+    unit = unit_for(figure.value, figure.is_size)
+    ends = [
+        f"{end / unit.amount:g}" if exact else _digits(end / unit.amount, 3)
+        for end in (figure.low, figure.high)
+    ]
+    return f"{ends[0]}–{ends[1]} {unit.name}"
 
 
 def show_ratio(ratio: Ratio, bounds: Bounds | None = None) -> str:
@@ -65,8 +106,3 @@ def _honest(figure: Figure | Ratio) -> int:
     """A third digit is shown where the samples agree on the first two, or where two would leave the range."""
     close = figure.high - figure.low <= 0.05 * figure.value
     return 3 if close or not figure.low <= float(f"{figure.value:.2g}") <= figure.high else 2
-
-
-def _unit(figure: Figure) -> tuple[str, float]:
-    units = _SIZE_UNITS if figure.is_size else _TIME_UNITS
-    return next((unit, scale) for least, unit, scale in units if (figure.value or 1e-3) >= least)

@@ -95,10 +95,6 @@ class Toolchain(ABC):
     def has_main(self, source: str, files: Files) -> bool:
         return True
 
-    def proves(self, program: Program) -> bool:
-        """Whether it states a theorem, which is proved if its compiler accepts it."""
-        return False
-
     def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
         return (lanes.CPU,)
 
@@ -142,6 +138,7 @@ class Build(Struct, frozen=True):
     no_device: str | None = None  # why this binary cannot use a device
     no_lockstep: str | None = None
     plain_options: bool = False  # a Bend binary from before `+RTS`
+    proved: bool = False  # the checker reported a proof in the source, and nothing unsafe
 
     def path(self, name: str) -> str:
         """Of one of the program's files, for an interpreter."""

@@ -7,7 +7,6 @@ from functools import lru_cache
 # Scores. A blank line or a lone brace is weak evidence, since any file has many.
 SAME, SAME_BUT_TRIVIAL, DIFFERENT, GAP = 20, 4, -3, -4
 SKIPPED = -1  # a new line between a passage and its old neighbours
-MOST_SKIPPED = 8
 
 
 @lru_cache(maxsize=2**16)

@@ -12,7 +12,8 @@ from bendbook.toolchains.c.compilers import c_compiler
 from bendbook.toolchains.commands import Command, Finished, environment
 
 _GPU_OPTION = {Kind.GPU: "on", Kind.GPU_ON_CPU: "cpu-device", Kind.SIMD: "simd"}
-_UNSAFE_VERDICT = re.compile(rb"defs? rel(?:y|ies) on unsafe or foreign code")
+# It is the first error. A diagnostic that echoes such words from the source has begun with another.
+_UNSAFE_VERDICT = re.compile(rb"(?:(?!Error:).*\n)*Error: \d+ defs? rel(?:y|ies) on unsafe or foreign code")
 _TOOL_FAILURE = re.compile(
     rb"^Error: (?:bend needs clang|\S+ failed to build)|^bend: .*see bend --help", re.M
 )
@@ -31,14 +32,16 @@ class BendCompiler(Compiler):
 
     def build(self, program: Program, site: Site) -> Build:
         start = (*self._command, base.as_argument(program.source))
+        # Only bendlet lists its proofs. Upstream's verdict is the same for a file that has none.
+        proofs = site.folder / "proofs"
+        proofs.touch()
+        env = self._libraries() | {"BENDLET_PROOFS": str(proofs)}
         if not program.runnable:
-            finished = site.execute(Command((*start, *self._check_only())))
-            if not _UNSAFE_VERDICT.search(finished.stderr):  # well typed, though from 2.0.32 it exits 1
+            finished = site.execute(Command((*start, *self._check_only()), env))
+            if not _UNSAFE_VERDICT.match(finished.stderr):  # well typed, though from 2.0.32 it exits 1
                 self._judge(program, finished)
-            return Build(site.folder, finished.stdout + finished.stderr)
-        finished = site.execute(
-            Command((*start, "-o", f"{site.binary}.c", "-o", site.binary), self._libraries())
-        )
+            return Build(site.folder, finished.stdout + finished.stderr, proved=bool(proofs.read_bytes()))
+        finished = site.execute(Command((*start, "-o", f"{site.binary}.c", "-o", site.binary), env))
         emitted_path = Path(f"{site.binary}.c")
         emitted = emitted_path.read_text(errors="replace") if emitted_path.exists() else ""
         bangs = re.search(r"^#define BANGS\s+[1-9]", emitted, re.M)
@@ -47,7 +50,8 @@ class BendCompiler(Compiler):
             refusals.get(what) if bangs else "the compiled program holds no `!` call"
             for what in ("DEVICE", "SIMD")
         )
-        build = Build(site.folder, finished.stderr, no_device, no_lockstep, "BENDRTS" not in emitted)
+        plain_options, proved = "BENDRTS" not in emitted, bool(proofs.read_bytes())
+        build = Build(site.folder, finished.stderr, no_device, no_lockstep, plain_options, proved)
         return self._finish(program, site, build, finished)
 
     def _finish(self, program: Program, site: Site, build: Build, finished: Finished) -> Build:

@@ -13,7 +13,8 @@ from bendbook.model.problems import BookError
 from bendbook.model.settings import Settings
 from bendbook.toolchains.base import BINARY, Compiler, Entry, Files, Import, Toolchain, as_argument
 from bendbook.toolchains.bend.compilers import find_bend
-from bendbook.toolchains.c.language import LITERALS, includes
+from bendbook.toolchains.c.language import includes
+from bendbook.toolchains.c.noise import LITERALS
 
 _IMPORT = re.compile(rb'^[ \t]*import[ \t]+(?:"([^"\n]+)"|([^\s#][^#\n]*?\.bend)[ \t]+as\b)', re.M)
 _HUB_PACKAGE = re.compile(r"0x[0-9a-fA-F]+/|[^/]+@[0-9.]+/")
@@ -54,15 +55,6 @@ class Bend(Toolchain):
 
     def has_main(self, source: str, files: Files) -> bool:
         return bool(re.search(rb"\bdef\s+main\??\s*\(", _NOISE.sub(b" ", files[source])))
-
-    def proves(self, program: Program) -> bool:
-        """An equation, and no way round the checker: no hole, no unsafe or foreign def, no unseen package."""
-        texts = [data for name, data in program.files.items() if name.endswith(".bend")]
-        targets = [match[2] for data in texts for match in _IMPORT.finditer(data)]
-        if any(target is None or _HUB_PACKAGE.match(target.decode(errors="replace")) for target in targets):
-            return False
-        code = b"\n".join(_NOISE.sub(b" ", data) for data in texts)
-        return bool(re.search(rb"[=!]=", code)) and not re.search(rb"\?|@\s*unsafe\b|:\s*import\b", code)
 
     def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
         """Any `!` earns the device lanes. The compiler later says whether `main` reaches one."""

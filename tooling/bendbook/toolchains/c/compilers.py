@@ -1,4 +1,4 @@
-"""Building and running C and OpenCL programs."""
+"""Building and running C, C++ and OpenCL programs."""
 
 import os
 import re
@@ -20,19 +20,18 @@ from bendbook.toolchains.launches import (
 from bendbook.toolchains.machine import opencl_environment, opencl_prefix
 
 _OPENCL_LIBRARY = ["-framework", "OpenCL"] if sys.platform == "darwin" else ["-lOpenCL"]
+_OPTIONS = {"cuda": ["-O2", "--fmad=false"], "cpp": ["-std=c++20", "-O2", "-ffp-contract=off"]}
+_LIBRARIES = {"c": ["-lm", "-pthread"], "opencl": ["-lm", "-pthread", *_OPENCL_LIBRARY], "cpp": ["-pthread"]}
 _WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
 
 
 def arguments(program: Program, output: str) -> list[str]:
     """Contraction is off so that a float checksum is the same on processors with and without FMA."""
-    cuda = program.tool.language == "cuda"
-    common = ["-O2", "--fmad=false" if cuda else "-ffp-contract=off", base.as_argument(program.source)]
+    language = program.tool.language
+    common = [*_OPTIONS.get(language, ["-O2", "-ffp-contract=off"]), base.as_argument(program.source)]
     if not program.runnable:
         return [*common, *(flag for flag in program.flags if flag not in program.files), "-c", "-o", output]
-    libraries = [] if cuda else ["-lm", "-pthread"]
-    if program.tool.language == "opencl":
-        libraries += _OPENCL_LIBRARY
-    return [*common, *program.flags, "-o", output, *libraries]
+    return [*common, *program.flags, "-o", output, *_LIBRARIES.get(language, [])]
 
 
 def c_compiler() -> list[str]:

@@ -12,13 +12,12 @@ from bendbook.model.lanes import Lane
 from bendbook.model.settings import Settings
 from bendbook.toolchains.base import BINARY, Compiler, Entry, Files, Import, Toolchain
 from bendbook.toolchains.c.compilers import Cc, OpenCLCc, arguments
+from bendbook.toolchains.c.noise import NOISE
 from bendbook.toolchains.c.nvcc import Nvcc
-
-LITERALS = rb""""(?:\\.|[^"\\])*"|'(?:\\[^'\n]*.|[^'\\\n])'"""
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.M)
 _OPENCL_HEADER = re.compile(rb'^\s*#\s*include\s*[<"](?:Open)?CL/', re.M)
-NOISE = re.compile(rb"//[^\n]*|/\*.*?\*/|" + LITERALS, re.S)
+_DIGIT_SEPARATOR = re.compile(rb"(?<=[0-9])'(?=[0-9a-fA-F]{2})")
 
 
 def includes(name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]:
@@ -45,7 +44,8 @@ class C(Toolchain):
         return includes(name, data, entry.flags)
 
     def has_main(self, source: str, files: Files) -> bool:
-        return any(re.search(rb"\bmain\s*\(", NOISE.sub(b" ", data)) for data in files.values())
+        texts = (NOISE.sub(b" ", _DIGIT_SEPARATOR.sub(b"", data)) for data in files.values())
+        return any(re.search(rb"\bmain\s*\(", text) for text in texts)
 
     def definitions(self, text: str) -> dict[str, list[range]]:
         from bendbook.toolchains.c.symbols import definitions  # loading a grammar would slow every build

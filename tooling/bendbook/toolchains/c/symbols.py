@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import tree_sitter_c
 from tree_sitter import Node
 
-from bendbook.toolchains.c.language import NOISE
+from bendbook.toolchains.c.noise import NOISE
 from bendbook.toolchains.symbols import Found, index, last_row, named
 
 # What CUDA and OpenCL add to C. Blanked, it leaves the grammar and the positions intact.

@@ -56,6 +56,26 @@ def test_a_range_that_slides_onto_a_twin_is_caught(twins):
     twins.run("check").ok()
 
 
+def test_a_passage_with_a_twin_is_not_followed_into_changed_surroundings(twins):
+    twins.write("code/a.txt", "\n" + TEXT.replace("int total", "long sum"))
+    twins.run("fix").fails("index.md:3:", "correct it by hand")
+    twins.edit("chapters/index.md", "10-11", "11-12")
+    twins.run("check").ok()
+
+
+def test_a_passage_whose_every_copy_is_edited_has_changed(twins):
+    twins.write("code/a.txt", TEXT.replace("s += i", "s -= i"))
+    twins.run("check").fails("index.md:3:", "has changed")
+
+
+def test_a_lock_that_says_how_like_a_twin_was_still_opens(book):
+    book.write("code/a.txt", TEXT)
+    book.chapter('{{ quote("a.txt", lines="10-11") }}')
+    book.run("accept").ok()
+    book.edit("bendbook.lock", 'copy = "2 of 2"', 'copy = "2 of 2"\ntwin = 64')
+    book.run("check").ok()
+
+
 def test_an_edit_beside_a_quote_with_a_twin_needs_nothing(twins):
     twins.edit("code/a.txt", "int total", "long sum")
     twins.run("check").ok()
@@ -186,7 +206,8 @@ def is_same_passage(pinned, shown):
 
 def test_after_any_edits_and_fix_a_quote_shows_its_own_passage_or_fails():
     passing = 0
-    for seed in range(1500):
+    misleading = (3095, 4796, 8367, 11934, 19361, 38215, 39183)
+    for seed in (*range(1500), *misleading):
         for pinned, shown in after_edits_and_fix(seed):
             assert is_same_passage(pinned, shown), seed
             passing += 1

@@ -80,6 +80,17 @@ def test_a_quoted_line_of_stated_output_must_be_printed(book, source, keys):
         ("prime in 3 ms", r"\w+ in (\d+) ms", "prime in  ms"),
         ("0.25\n42", r"([\d.]+)", "\n42"),
         ("x=0.5\nx=prime", r"x=(.*)", "\nx=prime"),
+        ("sum=7 loop=0.1s", r"loop=([\d.]+)s", "sum=7 "),
+        ("7 TIME = 3", r"(?i)time[:=\s]+(?P<t>(?:\d|\.)+)", "7 "),
+        ("7 (0.5 s.)", r"\(([^ )]+) s\.\)", "7 "),
+        ("[1] a [2] b", r"\[(\d+)\]", " a  b"),
+        ("t=1 t=2", r"(?<=t=)(\d+)", "t= t="),
+        ("#.# in 3 ms", r"\S+ in (\d+) ms", "#.# in  ms"),
+        ("9 in 3 ms", r"[1-9] in (\d+) ms", "9 in  ms"),
+        ("GATT in 3 ms", r"[ACGT]+ in (\d+) ms", "GATT in  ms"),
+        ("took 3: -", r"took (\d+): .", "took : -"),
+        ("step 1 took 3\nstep 2 took 4", r"step \d took (\d+)", "step 1 took \nstep 2 took "),
+        ("took=3 sum=55", r"\w+=(\d+)", "took= sum=55"),
     ],
 )
 def test_a_metric_takes_its_number_and_its_label_and_nothing_else(output, pattern, left):

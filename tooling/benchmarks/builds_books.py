@@ -1,8 +1,7 @@
 """The same generated book three times: for bendbook, for markdown-exec, and with snippets alone."""
 
-from collections.abc import Mapping
-
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 

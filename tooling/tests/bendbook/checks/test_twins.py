@@ -7,14 +7,15 @@ import pytest
 from book_kit import c_printing
 from msgspec.structs import replace
 
-from bendbook.checks.pins import check_pins
+from bendbook.checks.pairing import match_pins
 from bendbook.directives.quote import Quote
-from bendbook.model.book import Book, Reference, Source, Syntax
+from bendbook.model.book import Reference
 from bendbook.model.chapters import Use
 from bendbook.model.checks import State
 from bendbook.model.problems import Place
 from bendbook.model.ranges import Range, spell
 from bendbook.model.stored import Lock, Passage, Pin
+from bendbook.store.lock import encode_lock
 
 LOOP = "  for (int i = 0; i < n; i++)\n    s += i;\n"
 SERIAL, TUNED = (
@@ -56,6 +57,26 @@ def test_a_range_that_slides_onto_a_twin_is_caught(twins):
     twins.run("check").ok()
 
 
+def test_a_passage_with_a_twin_is_not_followed_into_changed_surroundings(twins):
+    twins.write("code/a.txt", "\n" + TEXT.replace("int total", "long sum"))
+    twins.run("fix").fails("index.md:3:", "correct it by hand")
+    twins.edit("chapters/index.md", "10-11", "11-12")
+    twins.run("check").ok()
+
+
+def test_a_passage_whose_every_copy_is_edited_has_changed(twins):
+    twins.write("code/a.txt", TEXT.replace("s += i", "s -= i"))
+    twins.run("check").fails("index.md:3:", "has changed")
+
+
+def test_a_lock_that_says_how_like_a_twin_was_still_opens(book):
+    book.write("code/a.txt", TEXT)
+    book.chapter('{{ quote("a.txt", lines="10-11") }}')
+    book.run("accept").ok()
+    book.edit("bendbook.lock", 'copy = "2 of 2"', 'copy = "2 of 2"\ntwin = 64')
+    book.run("check").ok()
+
+
 def test_an_edit_beside_a_quote_with_a_twin_needs_nothing(twins):
     twins.edit("code/a.txt", "int total", "long sum")
     twins.run("check").ok()
@@ -71,9 +92,8 @@ def test_a_twin_with_the_same_neighbours_is_not_taken_for_an_edited_quote(book, 
         passage = Passage(
             ("work();",), ("open();", "lock();", "read();"), ("write();", "unlock();", "close();")
         )
-        write_lock(
-            book.root / "bendbook.lock", Lock(pins=(Pin("a.txt", "chapters/index.md", "13", (passage,)),))
-        )
+        lock = Lock(pins=(Pin("a.txt", "chapters/index.md", "13", (passage,)),))
+        (book.root / "bendbook.lock").write_bytes(encode_lock(lock))
     book.run("check").ok()
     book.write("code/a.txt", f"first:\n{block}second:\n{block.replace('work', 'rest')}")
     book.run("fix")
@@ -117,12 +137,12 @@ def test_here_accepts_that_quote_and_nothing_else(book):
     assert "index.md:3" not in book.run("check").fails("expected 1, found 2", "has changed").said
 
 
-def findings(lines, ranges, pins):
+def matches(lines, ranges, pins):
     """What `check` would find, without the files."""
     uses = [Use(Quote("a"), Place(f"{line}.md", 1)) for line, _ in enumerate(ranges, 1)]
-    references = tuple(Reference(use, "a", "lines", (part,)) for use, part in zip(uses, ranges, strict=True))
-    sources = {"a": Source(tuple(text for _, text in lines), Syntax())}
-    return check_pins(Book(None, (), (), sources=sources, references=references), pins)
+    text = tuple(text for _, text in lines)
+    references = [Reference(use, "a", "lines", (part,), text) for use, part in zip(uses, ranges, strict=True)]
+    return list(match_pins(references, pins))
 
 
 def source_with_twins(rng):
@@ -164,16 +184,14 @@ def after_edits_and_fix(seed):
     starts = rng.sample([at + 1 for at, text in lines[:-3] if re.search(r"\w", text)], 3)
     ranges = [Range(start, start + rng.randint(0, 2)) for start in starts]
     pinned = [lines[part.first - 1 : part.last] for part in ranges]
-    pins = [finding.now for finding in findings(lines, ranges, [])]
+    pins = [match.now for match in matches(lines, ranges, [])]
     for _ in range(rng.randint(1, 4)):
         edit(lines, rng)
-    for index, finding in enumerate(findings(lines, ranges, pins)):
-        if finding.state is State.MOVED:
-            (ranges[index],) = finding.targets[0]
-            pins[index] = (
-                replace(finding.pin, lines=spell(finding.targets[0])) if finding.edited else finding.there
-            )
-    passing = [finding.state is State.HOLDS for finding in findings(lines, ranges, pins)]
+    for index, match in enumerate(matches(lines, ranges, pins)):
+        if match.state is State.MOVED and match.sure:
+            (ranges[index],) = match.targets[0]
+            pins[index] = replace(match.pin, lines=spell(match.targets[0])) if match.edited else match.there
+    passing = [match.state is State.PASSED for match in matches(lines, ranges, pins)]
     return [(pinned[i], lines[part.first - 1 : part.last]) for i, part in enumerate(ranges) if passing[i]]
 
 
@@ -186,7 +204,8 @@ def is_same_passage(pinned, shown):
 
 def test_after_any_edits_and_fix_a_quote_shows_its_own_passage_or_fails():
     passing = 0
-    for seed in range(1500):
+    misleading = (3095, 4796, 8367, 11934, 19361, 38215, 39183)
+    for seed in (*range(1500), *misleading):
         for pinned, shown in after_edits_and_fix(seed):
             assert is_same_passage(pinned, shown), seed
             passing += 1
@@ -202,12 +221,12 @@ def test_a_rename_in_a_long_source_takes_work_in_proportion(monkeypatch):
             (at, f"total_{at} = step(total_{at - 1}, old_name);" if at % 5 else "}") for at in range(size)
         ]
         ranges = [Range(first, first + 4) for first in range(2, size - 4, 10)]
-        pins = [finding.now for finding in findings(lines, ranges, [])]
+        pins = [match.now for match in matches(lines, ranges, [])]
         renamed = [(None, "// one more"), *((at, text.replace("old_name", "new_name")) for at, text in lines)]
         calls, likeness = [], alignment.likeness
         with monkeypatch.context() as patch:
             patch.setattr(alignment, "likeness", lambda old, new: calls.append(1) or likeness(old, new))
-            found = findings(renamed, ranges, pins)
+            found = matches(renamed, ranges, pins)
         assert [f.targets for f in found] == [((Range(r.first + 1, r.last + 1),),) for r in ranges]
         return len(calls)
 

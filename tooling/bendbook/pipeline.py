@@ -159,18 +159,15 @@ def check_download(settings: Settings) -> Verdict:
         return verify(work, scheduler.measure(work.to_run, ()), scheduler.machine, stored=Stored(Lock()))
 
 
-def on_cluster(
-    work: Plan, address: str, say: Callable[[str], None]
-) -> tuple[dict[str, Verdict], list[tuple[Job, str]]]:
+def on_cluster(work: Plan, address: str) -> tuple[dict[str, Verdict], list[tuple[Job, str]]]:
     """A verdict for each host, and the jobs that were lost, each with the host that lost it."""
     try:
         from bendbook.run.cluster import measure_on_cluster
     except ImportError as error:
         raise BookError("`--cluster` needs Dask; install bendbook with its `cluster` extra") from error
-    harvest = measure_on_cluster(address, work.to_run, work.comparisons, say)
-    return {
-        host.name: verify(work, host.measured, host.machine) for host in harvest.hosts
-    }, harvest.unfinished
+    harvest = measure_on_cluster(address, work.to_run, work.comparisons)
+    verdicts = {host.name: verify(work, host.measured, host.machine) for host in harvest.hosts}
+    return verdicts, harvest.unfinished
 
 
 class Drafts:

@@ -1,15 +1,17 @@
 """`bendbook accept`: record new and changed values and pins, and rewrite tied fences."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+
+from click import UsageError, echo
 
 from bendbook.commands.remedies import apply_remedies, checked_again
 from bendbook.model.book import Book, Timing, path_key
 from bendbook.model.chapters import Use
 from bendbook.model.checks import Check, State, Topic, problems_of
-from bendbook.model.problems import BookError, Place, Problem
-from bendbook.model.settings import Settings
+from bendbook.model.problems import Place, Problem
+from bendbook.model.project import Project
 from bendbook.model.stored import Key
 from bendbook.pipeline import planned, settle
 from bendbook.store.files import editing
@@ -17,19 +19,9 @@ from bendbook.store.lock import read_lock
 from bendbook.text.words import count, suggest
 
 
-class UnknownItem(BookError):
-    """The command line names what the book does not have."""
-
-
-def accept(
-    settings: Settings,
-    chapters: Sequence[Path],
-    docs_dir: Path,
-    names: Sequence[str],
-    here: Sequence[Place],
-    say: Callable[[str], None],
-) -> tuple[Problem, ...]:
+def accept(project: Project, names: Sequence[str], here: Sequence[Place]) -> tuple[Problem, ...]:
     """With neither `names` nor `here`, the whole book. A chapter that was not read may use any value."""
+    settings, chapters = project.settings, project.chapters
     with editing(settings.root):
         read_lock(settings.lock_path)  # refuse a bad one now, not after the runs
         plan = planned(settings, chapters, Timing.NOTHING)
@@ -41,7 +33,7 @@ def accept(
         }
         jobs = {job for job in plan.jobs if whole or job.example in running}
         verdict = settle(plan, only=jobs, accepting=True, here=here)
-        unread = any(_may_be_a_chapter(path) for path in set(docs_dir.rglob("*.md")) - set(chapters))
+        unread = any(_may_be_a_chapter(path) for path in set(project.docs_dir.rglob("*.md")) - set(chapters))
 
         def is_chosen(check: Check) -> bool:
             subject = check.subject
@@ -51,18 +43,15 @@ def accept(
             return whole or subject.example in examples or is_quote or subject.use in uses_here
 
         chosen = [c for c in verdict.checks if c.remedy and c.remedy.command == "accept" and is_chosen(c)]
-        apply_remedies(verdict, chosen, say)
+        apply_remedies(verdict, chosen)
         if chosen:
             verdict = checked_again(verdict, chapters)
     fences = sum(check.subject.topic is Topic.FENCE for check in chosen)
-    done = (
-        [f"{count(len(chosen) - fences, 'change')} to {settings.lock_path.name}"]
-        if len(chosen) > fences
-        else []
-    )
-    if fences:
-        done.append(f"{count(fences, 'fence')} rewritten")
-    say("; ".join(done) or "Nothing new to accept.")
+    done = {
+        f"{count(len(chosen) - fences, 'change')} to {settings.lock_path.name}": len(chosen) - fences,
+        f"{count(fences, 'fence')} rewritten": fences,
+    }
+    echo("; ".join(words for words, number in done.items() if number) or "Nothing new to accept.")
     return problems_of(
         check for check in verdict.checks if _concerns_accept(check) and (not names or is_chosen(check))
     )
@@ -84,7 +73,7 @@ def _uses_at(book: Book, here: Sequence[Place]) -> set[Use]:
     numbered = {reference.use for reference in book.references} | {use for use in book.users if use.numbers}
     for place in set(here) - {use.place for use in numbered}:
         known = suggest("", (str(use.place) for use in numbered if use.place.file == place.file))
-        raise UnknownItem(f"there is no quote by line number at {place}{known}")
+        raise UsageError(f"there is no quote by line number at {place}{known}")
     return {use for use in numbered if use.place in here and use in book.users}
 
 
@@ -96,7 +85,7 @@ def _selection(book: Book, names: Sequence[str]) -> tuple[set[str], set[str]]:
         source = next((source for source in book.sources if path_key(source) == path), path)
         found = {name} & set(book.places) or {e.name for e in book.examples.values() if e.source == source}
         if not found and source not in book.sources:
-            raise UnknownItem(f"there is no example `{name}`{suggest(name, [*book.places, *book.sources])}")
+            raise UsageError(f"there is no example `{name}`{suggest(name, [*book.places, *book.sources])}")
         examples |= found
         for example in filter(None, map(book.examples.get, found)):
             sources |= example.cases[0].program.files.keys()

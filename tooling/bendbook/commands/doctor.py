@@ -2,9 +2,10 @@
 
 import shlex
 import sys
-from collections.abc import Callable
 from ctypes.util import find_library
 from pathlib import Path
+
+from click import echo
 
 from bendbook.model import lanes
 from bendbook.model.jobs import Program, Tool
@@ -46,11 +47,11 @@ def _advice() -> dict[str, str]:
     return {"opencl": _GET_OPENCL, "cuda": cuda, "gpu-on-cpu": _GET_OPENCL, "gpu": gpu}
 
 
-def doctor(options: Options, say: Callable[[str], None]) -> list[Problem]:
+def doctor(options: Options) -> list[Problem]:
     def line(good: bool, subject: str, finding: str, remedy: str = "") -> None:
-        say(f"{'✓' if good else '✗'} {subject:<12}{finding}")
+        echo(f"{'✓' if good else '✗'} {subject:<12}{finding}")
         if remedy and not good:
-            say(f"  {'':<12}→ {remedy}")
+            echo(f"  {'':<12}→ {remedy}")
 
     problems, advice = [], _advice()
     machine = this_machine()

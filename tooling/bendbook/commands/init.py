@@ -1,7 +1,8 @@
 """`bendbook init`: a starter book that builds."""
 
-from collections.abc import Callable
 from pathlib import Path
+
+from click import echo
 
 from bendbook.commands.remedies import apply_remedies
 from bendbook.model.problems import BookError, Place
@@ -13,7 +14,7 @@ STARTER = Path(__file__).with_name("starter")
 FILES = ("mkdocs.yml", "chapters/index.md", "code/sum.bend", "code/examples.toml")
 
 
-def init(folder: Path, say: Callable[[str], None]) -> None:
+def init(folder: Path) -> None:
     settings = Settings(folder.absolute(), Options())
     for name in (*FILES, "mkdocs.yaml", settings.lock_path.name):
         if (folder / name).exists():
@@ -24,6 +25,6 @@ def init(folder: Path, say: Callable[[str], None]) -> None:
     if not (folder / ".gitignore").exists():
         save(folder / ".gitignore", b"site/\n.cache/\n", ".gitignore")
     verdict = settle(planned(settings, [settings.root / "chapters/index.md"]), only=())
-    apply_remedies(verdict, verdict.checks, lambda _: None)
-    say(f"Started a book in {folder}: {', '.join(FILES)} and {settings.lock_path.name}.")
-    say("There, `mkdocs serve` shows it and `mkdocs build` publishes it.")
+    apply_remedies(verdict, verdict.checks, quietly=True)
+    echo(f"Started a book in {folder}: {', '.join(FILES)} and {settings.lock_path.name}.")
+    echo("There, `mkdocs serve` shows it and `mkdocs build` publishes it.")

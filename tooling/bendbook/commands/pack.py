@@ -7,13 +7,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
+from click import echo
 from msgspec import Struct
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.settings import Settings
+from bendbook.model.project import Project
 from bendbook.render.wheel import own_wheel, wheel_name
 
 RUNNER = Path(__file__).with_name("pack_runner.py")
@@ -30,21 +31,13 @@ class Target(Struct, frozen=True):
         return [f"--python-version={version}", *(f"--platform={s}_{self.processor}" for s in systems)]
 
 
-def pack(
-    settings: Settings,
-    needed: Iterable[Path],
-    packages: Iterable[str],
-    folder: Path,
-    target: Target,
-    tests: list[str],
-    say: Callable[[str], None],
-) -> None:
-    """`needed` are the folders that the book reads, and `packages` what it needs beside bendbook."""
+def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], tests: list[str]) -> None:
+    settings, packages = project.settings, [*project.packages(), *extras]
     folder = folder.resolve()
     if folder.exists() and any(folder.iterdir()):
         raise BookError("is not empty, and may hold a recording; name a new folder", Place(str(folder)))
     root = settings.root.resolve()
-    needed = [path.resolve() for path in (*needed, settings.code_dir)]
+    needed = [path.resolve() for path in (project.docs_dir, settings.code_dir)]
     for path in needed:
         if not path.is_relative_to(root):
             raise BookError(
@@ -59,7 +52,7 @@ def pack(
         (staged / "pack.json").write_text(json.dumps(plan))
         shutil.copytree(staged, folder, dirs_exist_ok=True)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    say(f"{folder} holds {size / 2**20:.0f} MiB. On the other machine: python{target.python} record.py NAME")
+    echo(f"{folder} holds {size / 2**20:.0f} MiB. On the other machine: python{target.python} record.py NAME")
 
 
 def _left_out(folder: Path, names: list[str], needed: list[Path]) -> list[str]:
@@ -82,7 +75,8 @@ def _download(packages: list[str], target: Target, wheels: Path, scratch: Path) 
     installed = {each.name: each.version for each in importlib.metadata.distributions()}
     pins = scratch / "constraints.txt"
     pins.write_text("".join(f"{name}=={version}\n" for name, version in installed.items() if name != "pip"))
-    wanted = [str(_own_wheel(scratch)), "pip", *packages]
+    (scratch / wheel_name()).write_bytes(own_wheel())
+    wanted = [str(scratch / wheel_name()), "pip", *packages]
     options = ["--only-binary=:all:", *target.pip_options(), f"--constraint={pins}", f"--dest={wheels}"]
     done = subprocess.run(
         [sys.executable, "-m", "pip", "download", *options, "--", *wanted], capture_output=True, text=True
@@ -93,9 +87,3 @@ def _download(packages: list[str], target: Target, wheels: Path, scratch: Path) 
         raise BookError(
             f"pip could not fetch wheels for that machine:\n{said}{conflict}", Place("bendbook pack")
         )
-
-
-def _own_wheel(folder: Path) -> Path:
-    path = folder / wheel_name()
-    path.write_bytes(own_wheel())
-    return path

@@ -2,20 +2,19 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable
-from pathlib import Path
 
+from click import echo
 from msgspec.structs import replace
 
 from bendbook.model import lanes
-from bendbook.model.book import Plan, Timing
+from bendbook.model.book import Plan
 from bendbook.model.checks import Check, State, Topic, problems_of
 from bendbook.model.measurements import Machine
 from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.results import Result, Status
 from bendbook.model.settings import Settings
 from bendbook.model.verdict import Verdict
-from bendbook.pipeline import on_cluster, planned, settle
+from bendbook.pipeline import on_cluster, settle
 from bendbook.store.files import editing
 from bendbook.store.recordings import read_recording, write_recording
 from bendbook.text.words import count
@@ -24,45 +23,23 @@ from bendbook.toolchains.machine import this_machine
 
 NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 
-Say = Callable[[str], None]
-
 
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", re.sub(r"\((?:r|tm)\)", "", text.lower())).strip("-")[:60] or "machine"
 
 
-def record(
-    settings: Settings,
-    chapters: Iterable[Path],
-    name: str | None,
-    say: Say,
-    *,
-    everything: bool,
-    fresh: bool,
-    overwrite: bool,
-) -> tuple[Problem, ...]:
+def record(plan: Plan, name: str | None, *, fresh: bool, overwrite: bool) -> tuple[Problem, ...]:
     machine = this_machine()
     name = name or f"{slug(machine.processor)}-{machine.cores}c"
-    _earlier(settings, name, machine, overwrite)  # refuse now, not after the measuring
-    plan = _plan(settings, chapters, everything)
+    _earlier(plan.book.settings, name, machine, overwrite)  # refuse now, not after the measuring
     verdict = settle(plan, fresh=fresh)
-    _write(verdict, name, say, overwrite)
+    _write(verdict, name, overwrite)
     return problems_of(_faults(verdict))
 
 
-def record_cluster(
-    settings: Settings,
-    chapters: Iterable[Path],
-    name: str | None,
-    say: Say,
-    *,
-    everything: bool,
-    address: str,
-    overwrite: bool,
-) -> tuple[Problem, ...]:
-    plan = _plan(settings, chapters, everything)
+def record_cluster(plan: Plan, name: str | None, address: str, *, overwrite: bool) -> tuple[Problem, ...]:
     problems: list[Problem] = []
-    verdicts, unfinished = on_cluster(plan, address, say)
+    verdicts, unfinished = on_cluster(plan, address)
     runs = (
         check for verdict in verdicts.values() for check in verdict.checks if check.subject.topic is Topic.RUN
     )
@@ -76,17 +53,13 @@ def record_cluster(
             replace(p, message=f"{p.message} (on {host})") if p.example else p for p in problems_of(faults)
         )
         try:
-            _write(verdict, "-".join(filter(None, [name, slug(host)])), say, overwrite)
+            _write(verdict, "-".join(filter(None, [name, slug(host)])), overwrite)
         except BookError as error:  # the other hosts' work is still worth keeping
             problems.append(error.problem())
     for job, host in unfinished:
         place = plan.book.places[job.example][0]
         problems.append(Problem(place, f"{job} was not measured: {host} lost its workers"))
     return in_order(problems)
-
-
-def _plan(settings: Settings, chapters: Iterable[Path], everything: bool) -> Plan:
-    return planned(settings, chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
 
 
 def _faults(verdict: Verdict) -> list[Check]:
@@ -125,7 +98,7 @@ def _is_better(earlier: Result, later: Result) -> bool:
     return same and earlier.value == later.value and bool(earlier.times.seconds) and not later.times.seconds
 
 
-def _write(verdict: Verdict, name: str, say: Say, overwrite: bool) -> None:
+def _write(verdict: Verdict, name: str, overwrite: bool) -> None:
     settings, today = verdict.book.settings, datetime.date.today().isoformat()
     path = settings.measurements_dir / f"{name}.json"
     shown, machine = settings.name_of(path), verdict.machine
@@ -137,7 +110,7 @@ def _write(verdict: Verdict, name: str, say: Say, overwrite: bool) -> None:
         if result.passed or (result.status is Status.UNAVAILABLE and result.lane != lanes.CHECK)
     ]
     if not any(result.passed for result in fresh):
-        say(f"Nothing ran, so {shown} is not written.")
+        echo(f"Nothing ran, so {shown} is not written.")
         return
     rows = {(result.case, result.lane): result for result in fresh}
     unfinished = {(result.case, result.lane) for result in results} - rows.keys()
@@ -157,7 +130,7 @@ def _write(verdict: Verdict, name: str, say: Say, overwrite: bool) -> None:
                 notes.append(f"{row.case} on {row.lane}: no longer in the book, dropped")
         write_recording(path, shown, machine, sorted(rows.values(), key=lambda row: row.example))
     for note in notes:
-        say(note)
-    say(f'{count(len(fresh), "result")} of {machine} recorded in {shown}; show them with `machine="{name}"`')
+        echo(note)
+    echo(f'{count(len(fresh), "result")} of {machine} recorded in {shown}; show them with `machine="{name}"`')
     if busy := sum(figure.busy for result in fresh if (figure := figure_of(result.times))):
-        say(f"{count(busy, 'time')} came from a busy machine, as pages will say; record again later.")
+        echo(f"{count(busy, 'time')} came from a busy machine, as pages will say; record again later.")

@@ -1,8 +1,10 @@
 """What `accept` and `fix` have in common: show the remedies whole, then apply all of them or none."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+
+from click import echo
 
 from bendbook.model.book import Timing
 from bendbook.model.checks import Check, Edit, Remedy, Topic
@@ -16,12 +18,13 @@ from bendbook.store.files import decode, read_bytes, save_all
 from bendbook.store.lock import encode_lock, read_lock
 
 
-def apply_remedies(verdict: Verdict, chosen: Collection[Check], say: Callable[[str], None]) -> None:
+def apply_remedies(verdict: Verdict, chosen: Collection[Check], *, quietly: bool = False) -> None:
     settings, book = verdict.book.settings, verdict.book
     remedies = {check: check.remedy for check in chosen if check.remedy}
     edits: dict[str, list[Edit]] = defaultdict(list)
     for check, remedy in remedies.items():
-        say(remedy.description)
+        if not quietly:
+            echo(remedy.description)
         if remedy.edits:
             edits[check.place.file] += remedy.edits
     # Chapters first: after a kill, a lock with the old numbers still verifies them, as corrected by hand.

@@ -1,11 +1,13 @@
 """`bendbook render DIR`: the verified book as plain Markdown."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from click import echo
+
 from bendbook.model.problems import BookError, Place
-from bendbook.model.settings import Settings
+from bendbook.model.project import Project
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import check
 from bendbook.render.markdown import Markdown
@@ -15,20 +17,13 @@ from bendbook.store.overlap import overlap
 from bendbook.text.words import count
 
 
-def render(
-    settings: Settings,
-    chapters: Sequence[Path],
-    docs_dir: Path,
-    assets: Sequence[Path],
-    target: Path,
-    say: Callable[[str], None],
-) -> Verdict:
-    verdict = check(settings, chapters)
-    if own := overlap(target, verdict.book, docs_dir):
+def render(project: Project, target: Path) -> Verdict:
+    verdict = check(project.settings, project.chapters)
+    if own := overlap(target, verdict.book, project.docs_dir):
         raise _refusal(target, f"overlaps the book's own chapters, code or data, at `{own}`")
     if not verdict.problems:
-        _write(verdict, docs_dir, assets, target)
-        say(f"{count(len(chapters), 'chapter')} written to {target}")
+        _write(verdict, project.docs_dir, project.assets, target)
+        echo(f"{count(len(project.chapters), 'chapter')} written to {target}")
     return verdict
 
 

@@ -22,10 +22,6 @@ class Checks(Directive, frozen=True):
 
 
 def _status(result: Result) -> Cell:
-    return Cell(
-        "verified"
-        if result.value
-        else "rejected"
-        if result.measurement.ending is Ending.REJECTED
-        else "compiled"
-    )
+    if result.value:
+        return Cell("verified")
+    return Cell("rejected" if result.measurement.ending is Ending.REJECTED else "compiled")

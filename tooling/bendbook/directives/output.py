@@ -120,7 +120,7 @@ class Output(Directive, frozen=True):
         if self.machine is not None:
             _check_recorded(self.machine, result)
         if result.value:
-            return Printed(result, measurement.stdout, (measurement.stderr, *measurement.other_stderr))
+            return Printed(result, measurement.stdout, measurement.stderr_texts or (measurement.stderr,))
         if ran or (result.lane == lanes.CHECK and result.status is Status.FAILED):
             return Printed(result, measurement.stderr)
         if expected and expected.text and result.status in (Status.UNAVAILABLE, Status.SKIPPED):

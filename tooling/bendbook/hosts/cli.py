@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from bendbook.commands.accept import UnknownItem, accept
+from bendbook.commands.accept import accept
 from bendbook.commands.doctor import doctor
 from bendbook.commands.fix import fix
 from bendbook.commands.init import init
@@ -20,15 +20,18 @@ from bendbook.commands.record import NAME, record, record_cluster
 from bendbook.commands.render import render
 from bendbook.commands.verify import verify
 from bendbook.hosts.project import find_config, open_project
+from bendbook.model.book import Timing
 from bendbook.model.problems import BookError, Place, Problem
+from bendbook.model.project import Project
 from bendbook.model.settings import Options
-from bendbook.pipeline import check
+from bendbook.pipeline import check, planned
 from bendbook.render.report import annotate, report, report_of_problem
 from bendbook.text.words import count
 
 config_option = click.option(
     "-f",
     "--config-file",
+    "config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The book's mkdocs.yml or book.toml. The default is the nearest one, here or above.",
 )
@@ -69,11 +72,11 @@ def main() -> None:
 @config_option
 @fresh_option
 @click.option("--json", "as_json", is_flag=True, help="Print the report, and nothing else, on stdout.")
-def check_command(config_file: Path | None, fresh: bool, as_json: bool) -> None:
+def check_command(config: Path | None, fresh: bool, as_json: bool) -> None:
     """Verify the book as a build does, and write no site."""
     click.get_current_context().meta["json"] = as_json
     try:
-        project = open_project(config_file)
+        project = open_project(config)
     except BookError as error:
         if as_json:
             click.echo(report_of_problem(error.problem()), nl=False)
@@ -90,35 +93,28 @@ def check_command(config_file: Path | None, fresh: bool, as_json: bool) -> None:
 @click.option(
     "--here", multiple=True, metavar="CHAPTER:LINE", help="Pin that quote as it stands, though it has moved."
 )
-def accept_command(config_file: Path | None, examples: tuple[str, ...], here: tuple[str, ...]) -> None:
+def accept_command(config: Path | None, examples: tuple[str, ...], here: tuple[str, ...]) -> None:
     """Show and record new or changed checksums and quotes, and rewrite tied fences."""
-    project = open_project(config_file, drafts=True)
-    places = []
-    for typed in here:
-        file, _, line = typed.rpartition(":")
-        if not file or not line.isdecimal():
-            raise click.BadParameter(f"`{typed}` is not of the form chapters/name.md:12", param_hint="--here")
-        candidates = [
-            Path(os.path.normpath(base.absolute() / file))
-            for base in (project.settings.root, Path(), project.docs_dir)
-        ]
-        path = next((candidate for candidate in candidates if candidate in project.chapters), candidates[0])
-        places.append(Place(project.settings.name_of(path), int(line)))
-    try:
-        finish(
-            accept(project.settings, project.chapters, project.docs_dir, examples, places, click.echo),
-            project.settings.root,
-        )
-    except UnknownItem as error:
-        raise click.UsageError(str(error)) from error
+    project = open_project(config, drafts=True)
+    finish(accept(project, examples, [_place(typed, project) for typed in here]), project.settings.root)
+
+
+def _place(typed: str, project: Project) -> Place:
+    file, _, line = typed.rpartition(":")
+    if not file or not line.isdecimal():
+        raise click.BadParameter(f"`{typed}` is not of the form chapters/name.md:12", param_hint="--here")
+    bases = (project.settings.root, Path.cwd(), project.docs_dir.absolute())
+    paths = [Path(os.path.normpath(base / file)) for base in bases]
+    path = next((path for path in paths if path in project.chapters), paths[0])
+    return Place(project.settings.name_of(path), int(line))
 
 
 @main.command("fix")
 @config_option
-def fix_command(config_file: Path | None) -> None:
+def fix_command(config: Path | None) -> None:
     """Rewrite the line numbers of quotes whose text has moved."""
-    project = open_project(config_file, drafts=True)
-    finish(fix(project.settings, project.chapters, click.echo), project.settings.root)
+    project = open_project(config, drafts=True)
+    finish(fix(project), project.settings.root)
 
 
 @main.command("record")
@@ -126,33 +122,21 @@ def fix_command(config_file: Path | None) -> None:
 @fresh_option
 @click.argument("name", required=False)
 @click.option(
-    "--all", "everything", is_flag=True, help="Time every example, not only those whose times a page shows."
+    "--all", "everything", is_flag=True, help="Time every example, even if no page shows its times."
 )
-@click.option(
-    "--cluster", metavar="ADDRESS", help="Measure on the hosts of this Dask cluster: one file for each."
-)
-@click.option(
-    "--replace", "overwrite", is_flag=True, help="Drop what the file holds, even of another machine."
-)
+@click.option("--cluster", metavar="ADDRESS", help="Measure on this Dask cluster, with a file for each host.")
+@click.option("--replace", is_flag=True, help="Drop what the file holds, even of another machine.")
 def record_command(
-    config_file: Path | None,
-    fresh: bool,
-    name: str | None,
-    everything: bool,
-    cluster: str | None,
-    overwrite: bool,
+    config: Path | None, fresh: bool, name: str | None, everything: bool, cluster: str | None, replace: bool
 ) -> None:
     """Keep this machine's results in book/measurements/NAME.json."""
     if name is not None and not NAME.fullmatch(name):
         raise click.BadParameter("use letters, digits, `.`, `_` and `-`", param_hint="NAME")
-    project = open_project(config_file)
-    book = (project.settings, project.chapters, name, click.echo)
+    project = open_project(config)
+    plan = planned(project.settings, project.chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
     if cluster:
-        finish(
-            record_cluster(*book, everything=everything, address=cluster, overwrite=overwrite),
-            project.settings.root,
-        )
-    finish(record(*book, everything=everything, fresh=fresh, overwrite=overwrite), project.settings.root)
+        finish(record_cluster(plan, name, cluster, overwrite=replace), project.settings.root)
+    finish(record(plan, name, fresh=fresh, overwrite=replace), project.settings.root)
 
 
 @main.command("pack")
@@ -163,7 +147,7 @@ def record_command(
 @click.option("--with", "extras", multiple=True, metavar="PACKAGE", help="Take this package along too.")
 @click.option("--test", default="", metavar="ARGUMENTS", help="Run pytest with these before recording.")
 def pack_command(
-    config_file: Path | None, folder: Path, python: str, processor: str, extras: tuple[str, ...], test: str
+    config: Path | None, folder: Path, python: str, processor: str, extras: tuple[str, ...], test: str
 ) -> None:
     """Fill DIR with all that a Linux machine with no network needs to record the book."""
     if not re.fullmatch(r"3\.\d+", python):
@@ -172,33 +156,31 @@ def pack_command(
         tests = shlex.split(test)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--test") from error
-    project = open_project(config_file)
-    packages = [*project.packages(), *extras]
-    pack(project.settings, [project.docs_dir], packages, folder, Target(python, processor), tests, click.echo)
+    pack(open_project(config), folder, Target(python, processor), extras, tests)
 
 
 @main.command("doctor")
 @config_option
-def doctor_command(config_file: Path | None) -> None:
+def doctor_command(config: Path | None) -> None:
     """Say what can run on this machine, and how to get the rest."""
-    file = config_file or find_config(Path.cwd())
-    finish(doctor(open_project(file).settings.options if file else Options(), click.echo))
+    file = config or find_config(Path.cwd())
+    finish(doctor(open_project(file).settings.options if file else Options()))
 
 
 @main.command("init")
 @click.argument("folder", type=Folder, default=".")
 def init_command(folder: Path) -> None:
     """Start a book in FOLDER. No file is overwritten."""
-    init(folder, click.echo)
+    init(folder)
 
 
 @main.command("render")
 @config_option
 @click.argument("folder", type=Folder, metavar="DIR")
-def render_command(config_file: Path | None, folder: Path) -> None:
+def render_command(config: Path | None, folder: Path) -> None:
     """Verify the book, then write it into DIR as plain Markdown."""
-    project = open_project(config_file)
-    verdict = render(project.settings, project.chapters, project.docs_dir, project.assets, folder, click.echo)
+    project = open_project(config)
+    verdict = render(project, folder)
     finish(verdict.problems, project.settings.root, verdict.summary())
 
 
@@ -223,4 +205,4 @@ def mdbook_command(question: str | None, renderer: str | None) -> None:
 )
 def verify_command(folder: Path) -> None:
     """Check a downloaded example on this machine. This runs its code."""
-    finish(verify(folder, click.echo))
+    finish(verify(folder))

@@ -93,10 +93,6 @@ class Span(Struct, frozen=True, eq=False):
     placement: Placement = Placement.PROSE
     stays: bool = False  # an include that is checked here, and that mdBook then expands
 
-    @property
-    def is_text(self) -> bool:
-        return self.fence is None and all(isinstance(part, str) for part in self.parts)
-
 
 def language_in(info: str) -> str:
     """What a fence's info string calls its language."""

@@ -3,11 +3,13 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bendbook.model.checksums import Value
 from bendbook.text.words import count
 
 Digests = tuple[tuple[str, str], ...]  # the name and the digest of each file that a run wrote, by name
+_PER_RUN = ("values", "stderr_texts", "stderr_values", "digests")
 STDOUT = ""  # among the written files: all that was printed, where that is a picture
 
 
@@ -23,26 +25,6 @@ class Machine(Struct, frozen=True):
 class Lockstep(Struct, frozen=True):
     width: int  # lanes
     useful: float  # the share of lane steps that were not masked off
-
-
-class Sample(Struct, frozen=True):
-    """One run of one program."""
-
-    seconds: float
-    lost: float = 0  # about how long other work kept it from the cores that it needed
-    user: float = 0
-    memory: float | None = None  # None where the peak cannot be told from its parent's
-    metrics: dict[str, float] = {}
-    value: Value = Value("")
-    stdout: str = ""
-    stderr: str = ""
-    stderr_value: Value = Value("")
-    digests: Digests = ()
-    written: dict[str, bytes] = {}
-    device: str = ""
-    launches: int | None = None
-    lockstep: Lockstep | None = None
-    spoiled: bool = False  # it spent its time compiling the GPU program
 
 
 class Ending(StrEnum):
@@ -87,7 +69,7 @@ class Measurement(Struct, frozen=True):
     runs: int = 0
     stdout: str = ""
     stderr: str = ""  # of the first run; for what did not run, the compiler's
-    other_stderr: tuple[str, ...] = ()  # of later runs, where it differs
+    stderr_texts: tuple[str, ...] = ()  # each distinct one
     stderr_values: tuple[Value, ...] = ()  # each distinct one, less the metrics in it
     digests: tuple[Digests, ...] = ()  # each distinct set that a run gave, where the job has `outputs`
     written: dict[str, bytes] = {}  # by the first run
@@ -99,6 +81,25 @@ class Measurement(Struct, frozen=True):
     read: dict[str, str] = {}  # a stamp of each file outside the job that it depends on
     draft: bool = False
     cached: bool = False
+
+    def joined(self, later: "Measurement") -> "Measurement":
+        """With the values that a later run gave too."""
+        distinct = {
+            name: tuple(dict.fromkeys(getattr(self, name) + getattr(later, name))) for name in _PER_RUN
+        }
+        return replace(self, runs=self.runs + later.runs, **distinct)
+
+
+class Sample(Struct, frozen=True):
+    """One run of one program."""
+
+    seconds: float
+    lost: float = 0  # about how long other work kept it from the cores that it needed
+    user: float = 0
+    memory: float | None = None  # None where the peak cannot be told from its parent's
+    metrics: dict[str, float] = {}
+    spoiled: bool = False  # it spent its time compiling the GPU program
+    outcome: Measurement = Measurement(Ending.RAN, values=(Value(""),), runs=1)
 
 
 Measured = dict[str, Measurement]  # by the job's key

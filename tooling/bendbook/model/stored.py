@@ -18,7 +18,6 @@ class Passage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     below: tuple[str, ...] = ()
     # "2 of 3": which it was of the file's copies of this text. "0 of 0": they were not counted.
     copy: Annotated[str, Meta(pattern=r"^[0-9]+ of [0-9]+$")] = "0 of 0"
-    twin: int = 0  # some locks hold it, and nothing reads it
 
     @property
     def ordinal(self) -> int:

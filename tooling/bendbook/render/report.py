@@ -19,20 +19,9 @@ REPORT = "bendbook.json"
 
 
 # These stand in a result only where they are set.
-_OF_TIMES = (
-    "seconds",
-    "cold",
-    "spoiled",
-    "metrics",
-    "user",
-    "memory",
-    "sitting",
-    "rounds",
-    "disturbed",
-    "busy",
-)
+_OF_TIMES = ("seconds", "cold", "spoiled", "metrics", "user", "memory", "sitting", "rounds", "disturbed")
 _OF_THE_RUN = ("toolchain", "device", "launches", "lockstep", "reason", "stderr", "date", "compiled")
-_OPTIONAL = ("point", *_OF_TIMES, *_OF_THE_RUN, "stale", "draft", "old")
+_OPTIONAL = ("point", *_OF_TIMES, "busy", *_OF_THE_RUN, "stale", "draft", "old")
 _VERDICTS = {State.PASSED: "holds", State.FAILED: "fails", State.UNSETTLED: "unsettled"}
 
 

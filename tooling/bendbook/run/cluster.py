@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from importlib.metadata import version
 from typing import Any
 
+from click import echo
 from distributed import Client, wait
 from msgspec import Struct
 
@@ -54,24 +55,20 @@ def run_sitting(sitting: Sitting) -> Measured:
         return scheduler.run(sitting, threading.Event())
 
 
-def measure_on_cluster(
-    address: str, jobs: Sequence[Job], comparisons: Sequence[Comparison], say: Callable[[str], None]
-) -> Harvest:
+def measure_on_cluster(address: str, jobs: Sequence[Job], comparisons: Sequence[Comparison]) -> Harvest:
     try:
         client = Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise BookError(f"no Dask scheduler answers at {address} ({error})") from error
     with client:
-        return _Dispatcher(client, jobs, comparisons, say).run()
+        return _Dispatcher(client, jobs, comparisons).run()
 
 
 class _Dispatcher:
     """Hands out one sitting at a time to each worker by name, so that Dask moves none to another host."""
 
-    def __init__(
-        self, client: Any, jobs: Sequence[Job], comparisons: Sequence[Comparison], say: Callable[[str], None]
-    ) -> None:
-        self.client, self.jobs, self.comparisons, self.say = client, jobs, comparisons, say
+    def __init__(self, client: Any, jobs: Sequence[Job], comparisons: Sequence[Comparison]) -> None:
+        self.client, self.jobs, self.comparisons = client, jobs, comparisons
         self.harvest = Harvest()
         self.workers: dict[str, Host] = {}
         self.untimed = [sitting for sitting in arrange(jobs, comparisons, ANY_CORES) if not sitting.timed]
@@ -111,12 +108,10 @@ class _Dispatcher:
             try:
                 theirs, name, machine, obstacles = future.result(CONNECT_SECONDS)
             except Exception as error:  # whatever the worker raised, or its loss
-                self.say(
-                    f"Worker {worker} is left out; it must be running, with bendbook installed: {error!r}"
-                )
+                echo(f"Worker {worker} is left out; it must be running, with bendbook installed: {error!r}")
                 continue
             if theirs != version("bendbook"):
-                self.say(f"Worker {worker} is left out: it has bendbook {theirs}, not {version('bendbook')}.")
+                echo(f"Worker {worker} is left out: it has bendbook {theirs}, not {version('bendbook')}.")
                 continue
             possible = [job for job in self.jobs if job.key(machine.cores) not in obstacles]
             timed = [
@@ -132,7 +127,7 @@ class _Dispatcher:
             if worker not in self.busy and (sitting := self._next_for(host)):
                 self._queue_of(sitting, host).remove(sitting)
                 self.busy[worker] = sitting, self._submit(worker, run_sitting, sitting)
-                self.say(f"{host.name}: {'timing' if sitting.timed else 'checking'} {sitting}")
+                echo(f"{host.name}: {'timing' if sitting.timed else 'checking'} {sitting}")
         return bool(self.busy)
 
     def _next_for(self, host: Host) -> Sitting | None:
@@ -170,7 +165,7 @@ class _Dispatcher:
         del self.workers[worker]
         sitting, future = self.busy.pop(worker, (None, None))
         also = f", and with it the run of {sitting}" if sitting else ""
-        self.say(f"Lost worker {worker} of {host.name}{also}.")
+        echo(f"Lost worker {worker} of {host.name}{also}.")
         if sitting and future:
             with suppress(Exception):
                 future.cancel()

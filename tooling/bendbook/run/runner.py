@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bendbook.model.checksums import MAX_KEPT_BYTES, Value, checked_part, digest_of, value_of
 from bendbook.model.jobs import Job, Limits, Run
-from bendbook.model.measurements import STDOUT, Machine, Sample
+from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample
 from bendbook.run.process import Supervisors
 from bendbook.text.plain import printable
 from bendbook.text.terminal import on_screen
@@ -55,23 +55,23 @@ class Runner:
         if job.run.stderr and job.run.stderr not in printable(stderr):
             raise Failed(f"did not print `{job.run.stderr}` on stderr, as its `stderr` says", stderr)
         written = {name: _written(home / "code", name, job.limits) for name in job.run.outputs}
-        return Sample(
-            finished.seconds,
-            lost=finished.lost,
-            user=finished.user,
-            memory=finished.memory,
-            value=_value(job.run, finished.stdout),
-            metrics=_metrics(job.run, finished.stdout, evidence.stderr),
+        outcome = Measurement(
+            Ending.RAN,
+            device=evidence.device or self._processor,
+            compiled=True,
+            values=(_value(job.run, finished.stdout),),
+            runs=1,
             stdout=kept_text(finished.stdout),
             stderr=kept_text(stderr),
-            stderr_value=_value(replace(job.run, checksum=None), stderr),
-            digests=tuple((name, digest_of(data)) for name, data in written.items()),
+            stderr_texts=(kept_text(stderr),),
+            stderr_values=(_value(replace(job.run, checksum=None), stderr),),
+            digests=(tuple((name, digest_of(data)) for name, data in written.items()),) if written else (),
             written=written | {STDOUT: finished.stdout} if job.run.prints_picture else written,
-            device=evidence.device or self._processor,
             launches=evidence.launches,
             lockstep=evidence.lockstep,
-            spoiled=evidence.spoiled,
         )
+        metrics, usage = _metrics(job.run, finished.stdout, evidence.stderr), (finished.user, finished.memory)
+        return Sample(finished.seconds, finished.lost, *usage, metrics, evidence.spoiled, outcome)
 
     def close(self) -> None:
         shutil.rmtree(self._home, ignore_errors=True)

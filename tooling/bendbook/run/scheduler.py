@@ -150,16 +150,8 @@ class Scheduler:
         by_key = distinct(jobs, self.machine.cores)
         measured = self.run_all([Sitting((job,)) for job in by_key.values()])
         for key, job in by_key.items():
-            earlier, later = first[key], measured[key]
-            if later.ending is Ending.RAN:
-                values = tuple(dict.fromkeys(earlier.values + later.values))
-                errors = tuple(dict.fromkeys(earlier.stderr_values + later.stderr_values))
-                digests = tuple(dict.fromkeys(earlier.digests + later.digests))
-                others = tuple(dict.fromkeys((later.stderr, earlier.stderr, *earlier.other_stderr)))[1:]
-                both = replace(
-                    later, values=values, stderr_values=errors, digests=digests, other_stderr=others
-                )
-                measured[key] = replace(both, runs=earlier.runs + later.runs)
+            if measured[key].ending is Ending.RAN:
+                measured[key] = measured[key].joined(first[key])
             self.discard([job])
             if self._cache:
                 self._cache.put(job, measured[key])

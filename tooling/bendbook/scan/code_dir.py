@@ -16,7 +16,7 @@ MAX_INPUT_BYTES = 64 * 2**20
 
 class CodeDir:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._real_root = os.path.realpath(settings.code_dir)
         self._data: dict[str, bytes] = {}
         self._located: dict[str, str] = {}
@@ -27,9 +27,7 @@ class CodeDir:
         self._data[source], self.fences[source] = text.encode(), place
 
     def shown(self, source: str) -> str:
-        return (
-            self.fences[source].file if source in self.fences else self._settings.name_of(self.path(source))
-        )
+        return self.fences[source].file if source in self.fences else self.settings.name_of(self.path(source))
 
     def place(self, source: str, line: int) -> Place:
         return Place(
@@ -37,7 +35,7 @@ class CodeDir:
         )
 
     def path(self, source: str) -> Path:
-        return self._settings.code_dir / source
+        return self.settings.code_dir / source
 
     def has(self, typed: str) -> bool:
         source = self.canonical(typed)
@@ -45,7 +43,7 @@ class CodeDir:
 
     def matching(self, pattern: str) -> list[str]:
         """The files that a pattern matches, and those in the folders that it matches. None is hidden."""
-        root, found = self._settings.code_dir, set()
+        root, found = self.settings.code_dir, set()
         for name in glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True):  # noqa: PTH207 (Path's finds hidden files)
             found.update([name, *glob.glob(f"{glob.escape(name)}/**", root_dir=root, recursive=True)])  # noqa: PTH207
         return sorted(
@@ -67,7 +65,7 @@ class CodeDir:
         return self._located[typed]
 
     def _locate(self, typed: str) -> str:
-        source, folder = self.canonical(typed), self._settings.options.code_dir
+        source, folder = self.canonical(typed), self.settings.options.code_dir
         if "\0" in source:
             raise BookError(f"{typed!r} is not a file name")
         real = Path(os.path.realpath(self.path(source)))

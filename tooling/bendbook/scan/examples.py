@@ -14,7 +14,6 @@ from bendbook.model.examples import RUN_KEYS, Case, Example, Point, Table, case_
 from bendbook.model.jobs import Program, Run, Tool
 from bendbook.model.lanes import Kind, Lane
 from bendbook.model.problems import BookError, Place
-from bendbook.model.settings import Settings
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.inputs import altered_texts, expected_in, inputs_of
 from bendbook.scan.programs import gather, split_expectation
@@ -22,12 +21,6 @@ from bendbook.store.schema import FieldError
 from bendbook.text.words import suggest
 from bendbook.toolchains.base import Entry, Files
 from bendbook.toolchains.registry import Toolchains, toolchain_of
-
-
-def make_example(
-    name: str, table: Table, code: CodeDir, settings: Settings, toolchains: Toolchains, expect_at: Place
-) -> Example:
-    return _Maker(name, table, code, settings, toolchains, expect_at).example()
 
 
 @contextmanager
@@ -38,18 +31,12 @@ def _blaming(key: str) -> Iterator[None]:
         raise FieldError(key, error.message) from error
 
 
-class _Maker:
+class ExampleMaker:
     def __init__(
-        self,
-        name: str,
-        table: Table,
-        code: CodeDir,
-        settings: Settings,
-        toolchains: Toolchains,
-        expect_at: Place,
+        self, name: str, table: Table, code: CodeDir, toolchains: Toolchains, expect_at: Place
     ) -> None:
-        self.expect_at = expect_at
-        self.name, self.table, self.code, self.settings = name, table, code, settings
+        self.name, self.table, self.code, self.expect_at = name, table, code, expect_at
+        self.settings = code.settings
         with _blaming("source"):
             self.source = source = code.locate(table.source)
         if table.toolchain:

@@ -16,7 +16,7 @@ from bendbook.model.settings import Settings
 from bendbook.scan import excerpts, included
 from bendbook.scan.chapters import read_chapters
 from bendbook.scan.code_dir import CodeDir
-from bendbook.scan.examples import make_example
+from bendbook.scan.examples import ExampleMaker
 from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
 from bendbook.store.schema import FieldError
@@ -165,7 +165,7 @@ class _Reader:
     def _make(self, name: str, table: Table) -> Example:
         if name not in self._made:
             expect_at = self.manifest.place(name, "expect")
-            self._made[name] = make_example(name, table, self.code, self.settings, self.toolchains, expect_at)
+            self._made[name] = ExampleMaker(name, table, self.code, self.toolchains, expect_at).example()
         return self._made[name]
 
     def _define(self, name: str, table: Table) -> None:

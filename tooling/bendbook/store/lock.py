@@ -9,6 +9,7 @@ from bendbook.model.checksums import Value
 from bendbook.model.problems import BookError, Place
 from bendbook.model.stored import Key, Lock, Pin
 from bendbook.store.files import read_merged
+from bendbook.store.migrations import migrate_lock
 from bendbook.store.schema import check_format, parse_toml
 
 FORMAT = 1
@@ -33,6 +34,7 @@ def read_lock(path: Path) -> Lock:
         return Lock()
     document = parse_toml(read_merged(path, path.name), path.name)
     check_format(document, FORMAT, path.name)
+    migrate_lock(document)
     try:
         stored = msgspec.convert(document, _Stored)
     except msgspec.ValidationError as error:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -19,6 +19,7 @@ from bendbook.store.files import read_merged, save
 from bendbook.store.schema import check_format
 
 FORMAT = 1
+_AS_MEASURED = ("toolchain", "device", "reason", "stderr", "launches", "lockstep", "env")
 MOST = 10**15  # seconds or bytes
 
 
@@ -88,17 +89,11 @@ def _result(row: _Row, origin: Origin) -> Result:
     value = None if row.checksum is None else Value(row.checksum, row.output)
     measurement = Measurement(
         Ending.RAN if ran else Ending.UNAVAILABLE,
-        toolchain=row.toolchain,
-        device=row.device,
-        reason=row.reason,
         values=(value,) if value else (),
         stdout=row.stdout or (value and value.text) or "",
         digests=(tuple(sorted(row.outputs.items())),) if row.outputs else (),
-        stderr=row.stderr,
-        launches=row.launches,
-        lockstep=row.lockstep,
-        env=row.env,
-        times=Times(**{name: getattr(row, name) for name in Times.__struct_fields__}),
+        times=Times(**_fields(row, Times.__struct_fields__)),
+        **_fields(row, _AS_MEASURED),
     )
     status = Status.RECORDED if ran else Status.UNAVAILABLE
     lane = lanes.CHECK if row.lane == str(lanes.CHECK) else Lane.parse(row.lane)
@@ -121,13 +116,11 @@ def _row(result: Result) -> _Row:
         output=value.output if value else None,
         stdout=measurement.stdout if value and measurement.stdout != value.text else None,
         outputs=dict(*measurement.digests[:1]),
-        toolchain=measurement.toolchain,
-        device=measurement.device,
-        launches=measurement.launches,
-        lockstep=measurement.lockstep,
-        reason=measurement.reason,
-        stderr=measurement.stderr,
         floor=result.floor,
-        env=measurement.env,
-        **msgspec.structs.asdict(result.times),
+        **_fields(measurement, _AS_MEASURED),
+        **_fields(result.times, Times.__struct_fields__),
     )
+
+
+def _fields(record: Struct, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}

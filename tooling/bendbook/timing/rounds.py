@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 
 from msgspec.structs import replace
 
 from bendbook.model.jobs import Job
-from bendbook.model.measurements import Ended, Ending, Measurement, Sample, Times
+from bendbook.model.measurements import Ended, Measurement, Sample, Times
 from bendbook.timing.sittings import Sitting
 from bendbook.timing.stopping import wanted
 from bendbook.timing.units import UNITS
@@ -62,7 +63,7 @@ class _Log:
 
     def add(self, number: int, sample: Sample, entry: Sample | None) -> None:
         if self._all:  # only the first run's files are kept
-            sample = replace(sample, written={})
+            sample = replace(sample, outcome=replace(sample.outcome, written={}))
         self._all.append(sample)
         if number > 0 and not sample.spoiled:
             self._counted.append((number, sample, None if entry and entry.spoiled else entry))
@@ -91,22 +92,6 @@ class _Log:
         )
 
     def measurement(self, sitting: str, draft: bool) -> Measurement:
-        first = self._all[0]
-        return Measurement(
-            Ending.RAN,
-            device=first.device,
-            compiled=True,
-            values=tuple(dict.fromkeys(sample.value for sample in self._all)),
-            runs=len(self._all),
-            stdout=first.stdout,
-            stderr=first.stderr,
-            other_stderr=tuple(dict.fromkeys(sample.stderr for sample in self._all))[1:],
-            stderr_values=tuple(dict.fromkeys(sample.stderr_value for sample in self._all)),
-            digests=tuple(dict.fromkeys(sample.digests for sample in self._all if sample.digests)),
-            written=first.written,
-            launches=first.launches,
-            lockstep=first.lockstep,
-            times=self.times(sitting),
-            floor=self.floor.fingerprint if self.floor else "",
-            draft=draft and bool(sitting),
-        )
+        floor = self.floor.fingerprint if self.floor else ""
+        outcome = reduce(Measurement.joined, (sample.outcome for sample in self._all))
+        return replace(outcome, times=self.times(sitting), floor=floor, draft=draft and bool(sitting))

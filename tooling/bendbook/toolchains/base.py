@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
+from importlib import import_module
 from pathlib import Path
 
 from msgspec import Struct
@@ -73,6 +74,7 @@ class Toolchain(ABC):
     name: str
     suffixes: tuple[str, ...]  # of its programs
     syntaxes: Mapping[str, Syntax] = {}  # by suffix, for its programs and the files that go with them
+    reader = ""  # a module with `definitions`, loaded late since a grammar would slow every build
     threaded = False  # its programs are told how many threads to use
     fence_names: tuple[str, ...] = ()  # what a fence may call the language, beside its name and suffixes
     needs_main = False  # else any file can be run, so one that another example uses is taken for a module
@@ -103,7 +105,9 @@ class Toolchain(ABC):
 
     def definitions(self, text: str) -> dict[str, list[range]]:
         """The lines of each definition, with the comment directly above it."""
-        raise BookError(f"`symbol` cannot read {self.name}; use `anchor` or `lines`")
+        if not self.reader:
+            raise BookError(f"`symbol` cannot read {self.name}; use `anchor` or `lines`")
+        return dict(import_module(self.reader).definitions(text))
 
     @abstractmethod
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:

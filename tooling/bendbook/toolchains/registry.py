@@ -14,8 +14,7 @@ from bendbook.model.settings import Options, Recipe
 from bendbook.text.words import suggest
 from bendbook.toolchains.base import Compiler, Failed, Toolchain, Unavailable
 from bendbook.toolchains.bend.language import Bend
-from bendbook.toolchains.c.language import C, Cuda, OpenCL
-from bendbook.toolchains.cpp.language import Cpp
+from bendbook.toolchains.c.language import C, Cpp, Cuda, OpenCL
 from bendbook.toolchains.custom import Custom
 from bendbook.toolchains.python.language import Python
 from bendbook.toolchains.rust.language import Rust

@@ -72,3 +72,12 @@ def _first_row(root: Node, row: int, lines: list[bytes]) -> int:
 def named(name: Node | None, definition: Node) -> Iterator[Found]:
     if name is not None and name.text:
         yield name.text.decode(), definition
+
+
+def declared_name(node: Node) -> tuple[Node, bool]:
+    """The name in a declarator of C or C++, and whether it is a function's."""
+    is_function = False
+    while node.type.endswith("declarator") and node.named_children:
+        is_function = node.type == "function_declarator"
+        node = node.child_by_field_name("declarator") or node.named_children[0]
+    return node, is_function

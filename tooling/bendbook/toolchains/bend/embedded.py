@@ -12,7 +12,7 @@ from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Lockstep
 from bendbook.toolchains.base import Build, Evidence, Failed, Unavailable
 from bendbook.toolchains.bend.common import RECOMPILING, BendCompiler
-from bendbook.toolchains.c.compilers import c_compiler_version
+from bendbook.toolchains.c.compilers import Cc
 from bendbook.toolchains.commands import Finished
 from bendbook.toolchains.cuda_toolkit import with_nvrtc
 from bendbook.toolchains.launches import check_device_kind, need_opencl_device
@@ -33,7 +33,7 @@ _REFUSAL = re.compile(
 
 class Bendlet(BendCompiler):
     def __init__(self, command: list[str], label: str) -> None:
-        super().__init__(command, label, f"{label} {_bendlet_digest()} {c_compiler_version()}")
+        super().__init__(command, label, f"{label} {_bendlet_digest()} {Cc().version}")
 
     def has_gpu(self) -> bool:
         return bool(find_device("cuda", "gpu") or find_device("opencl", "gpu"))

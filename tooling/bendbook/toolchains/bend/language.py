@@ -23,6 +23,7 @@ _NOISE = re.compile(rb"#[^\n]*|" + LITERALS, re.S)
 
 class Bend(Toolchain):
     name = "bend"
+    reader = "bendbook.toolchains.bend.symbols"
     suffixes = (".bend",)
     threaded = True
     needs_main = True
@@ -64,11 +65,6 @@ class Bend(Toolchain):
 
     def can_use(self, program: Program, lane: Lane) -> bool:
         return True
-
-    def definitions(self, text: str) -> dict[str, list[range]]:
-        from bendbook.toolchains.bend.symbols import definitions  # loading a grammar would slow every build
-
-        return definitions(text)
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
         def commands(compiler: str) -> list[list[str]]:

@@ -22,6 +22,7 @@ from bendbook.toolchains.machine import opencl_environment, opencl_prefix
 _OPENCL_LIBRARY = ["-framework", "OpenCL"] if sys.platform == "darwin" else ["-lOpenCL"]
 _OPTIONS = {"cuda": ["-O2", "--fmad=false"], "cpp": ["-std=c++20", "-O2", "-ffp-contract=off"]}
 _LIBRARIES = {"c": ["-lm", "-pthread"], "opencl": ["-lm", "-pthread", *_OPENCL_LIBRARY], "cpp": ["-pthread"]}
+_COMPILERS = {"C": ("CC", ("clang", "gcc", "cc")), "C++": ("CXX", ("clang++", "g++", "c++"))}
 _WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
 
 
@@ -34,30 +35,22 @@ def arguments(program: Program, output: str) -> list[str]:
     return [*common, *program.flags, "-o", output, *_LIBRARIES.get(language, [])]
 
 
-def c_compiler() -> list[str]:
-    return shlex.split(os.environ.get("CC", "")) or ["cc"]
-
-
-def c_compiler_version(chosen: str = "") -> str:
-    command = [chosen] if chosen else c_compiler()
-    code, version = ask([*command, "--version"])
-    if code:
-        advice = "install it" if chosen else "install one, or set `CC`"
-        raise Failed(f"needs a C compiler, and `{command[0]}` does not run; {advice}")
-    return version
-
-
-def label_of(version: str, names: tuple[str, str, str] = ("clang", "gcc", "cc")) -> str:
-    family = names[0 if "clang" in version else 1 if "Free Software" in version else 2]
-    number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", version))
-    return f"{family} {number[0]}" if number else family
+def c_compiler(language: str = "C") -> list[str]:
+    variable, names = _COMPILERS[language]
+    return shlex.split(os.environ.get(variable, "")) or [names[-1]]
 
 
 class Cc(Compiler):
-    def __init__(self, chosen: str = "") -> None:
-        self._command = [chosen] if chosen else c_compiler()
-        self.version = c_compiler_version(chosen)
-        self.label = label_of(self.version)
+    def __init__(self, chosen: str = "", language: str = "C") -> None:
+        variable, (clang, gnu, other) = _COMPILERS[language]
+        self._command = [chosen] if chosen else c_compiler(language)
+        code, self.version = ask([*self._command, "--version"])
+        if code:
+            advice = "install it" if chosen else f"install one, or set `{variable}`"
+            raise Failed(f"needs a {language} compiler, and `{self._command[0]}` does not run; {advice}")
+        family = clang if "clang" in self.version else gnu if "Free Software" in self.version else other
+        number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", self.version))
+        self.label = f"{family} {number[0]}" if number else family
 
     def tools(self, program: Program) -> list[list[str]]:
         return [[*self._command, *program.flags]]

@@ -1,4 +1,4 @@
-"""What can be told about a C, OpenCL or CUDA program from its text."""
+"""What can be told about a C, C++, OpenCL or CUDA program from its text."""
 
 import posixpath
 import re
@@ -32,6 +32,7 @@ def includes(name: str, data: bytes, flags: tuple[str, ...]) -> Iterator[Import]
 
 class C(Toolchain):
     name = "c"
+    reader = "bendbook.toolchains.c.symbols"
     suffixes: tuple[str, ...] = (".c",)
     syntaxes = dict.fromkeys((".c", ".h", ".cl"), Syntax("c", "/* … */"))
     needs_main = True
@@ -46,11 +47,6 @@ class C(Toolchain):
     def has_main(self, source: str, files: Files) -> bool:
         texts = (NOISE.sub(b" ", _DIGIT_SEPARATOR.sub(b"", data)) for data in files.values())
         return any(re.search(rb"\bmain\s*\(", text) for text in texts)
-
-    def definitions(self, text: str) -> dict[str, list[range]]:
-        from bendbook.toolchains.c.symbols import definitions  # loading a grammar would slow every build
-
-        return definitions(text)
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
         build = [posixpath.basename(program.tool.compiler) or self.command, *arguments(program, BINARY)]
@@ -87,3 +83,18 @@ class Cuda(C):
 
     def compiler(self, tool: Tool) -> Compiler:
         return Nvcc()
+
+
+class Cpp(C):
+    name = "cpp"
+    reader = "bendbook.toolchains.c.cpp_symbols"
+    suffixes = (".cpp", ".cc", ".cxx")
+    syntaxes = dict.fromkeys((*suffixes, ".hpp", ".hh", ".hxx"), Syntax("cpp", "// …"))
+    fence_names = ("c++",)
+    command = "c++"
+
+    def tool(self, files: Files, settings: Settings) -> Tool:
+        return Tool(self.name)
+
+    def compiler(self, tool: Tool) -> Compiler:
+        return Cc(tool.compiler, "C++")

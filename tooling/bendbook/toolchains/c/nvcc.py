@@ -8,7 +8,7 @@ from pathlib import Path
 from bendbook.model.jobs import Job, Program
 from bendbook.toolchains import base
 from bendbook.toolchains.base import Build, Compiler, Evidence, Failed, Site, Unavailable
-from bendbook.toolchains.c.compilers import arguments, c_compiler, c_compiler_version
+from bendbook.toolchains.c.compilers import Cc, arguments, c_compiler
 from bendbook.toolchains.commands import Command, Finished, ask
 from bendbook.toolchains.cuda_toolkit import find_nvcc
 from bendbook.toolchains.launches import launch_log, logged_launches
@@ -33,7 +33,7 @@ class Nvcc(Compiler):
         self._device = find_device("cuda", "gpu")
         self._obstacle = self._find_obstacle()
         self._target = [f"-arch={self._device.architecture}"] if self._device and not self._obstacle else []
-        self.version = version + c_compiler_version() + "".join(self._target)
+        self.version = version + Cc().version + "".join(self._target)
 
     def _find_obstacle(self) -> str | None:
         if self._device is None:

@@ -8,7 +8,7 @@ import tree_sitter_c
 from tree_sitter import Node
 
 from bendbook.toolchains.c.noise import NOISE
-from bendbook.toolchains.symbols import Found, index, last_row, named
+from bendbook.toolchains.symbols import Found, declared_name, index, last_row, named
 
 # What CUDA and OpenCL add to C. Blanked, it leaves the grammar and the positions intact.
 _DIALECT = re.compile(
@@ -87,14 +87,6 @@ def _definitions(parent: Node) -> Iterator[Found]:
         if node.type in ("preproc_def", "preproc_function_def"):
             yield from named(node.child_by_field_name("name"), node)
         for declarator in node.children_by_field_name("declarator"):
-            name, is_function = _declared_name(declarator)
+            name, is_function = declared_name(declarator)
             if not (is_function and node.type == "declaration"):  # a prototype defines nothing
                 yield from named(name, node)
-
-
-def _declared_name(node: Node) -> tuple[Node, bool]:
-    is_function = False
-    while node.type.endswith("declarator") and node.named_children:
-        is_function = node.type == "function_declarator"
-        node = node.child_by_field_name("declarator") or node.named_children[0]
-    return node, is_function

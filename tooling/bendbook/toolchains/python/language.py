@@ -36,6 +36,7 @@ print(sorted(name for folder in folders for name in os.listdir(folder) if name.e
 
 class Python(Toolchain):
     name = "python"
+    reader = "bendbook.toolchains.python.reading"
     suffixes = (".py",)
     syntaxes = dict.fromkeys((".py", ".pyi"), Syntax("python", "# …"))
     fence_names = ("python3",)
@@ -45,11 +46,6 @@ class Python(Toolchain):
         from bendbook.toolchains.python.reading import imports  # loading a grammar would slow every build
 
         return imports(name, data, posixpath.dirname(entry.source))
-
-    def definitions(self, text: str) -> dict[str, list[range]]:
-        from bendbook.toolchains.python.reading import definitions
-
-        return definitions(text)
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
         start = [posixpath.basename(program.tool.compiler) or "python3", *program.flags]

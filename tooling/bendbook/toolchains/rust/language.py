@@ -21,6 +21,7 @@ from bendbook.toolchains.rust.compilers import Rustc, arguments
 
 class Rust(Toolchain):
     name = "rust"
+    reader = "bendbook.toolchains.rust.reading"
     suffixes = (".rs",)
     syntaxes = dict.fromkeys(suffixes, Syntax("rust", "// …"))
     needs_main = True
@@ -38,11 +39,6 @@ class Rust(Toolchain):
 
     def has_main(self, source: str, files: Files) -> bool:
         return "main" in self.definitions(files[source].decode(errors="replace"))
-
-    def definitions(self, text: str) -> dict[str, list[range]]:
-        from bendbook.toolchains.rust.reading import definitions
-
-        return definitions(text)
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
         if manifest := cargo.manifest_of(program):

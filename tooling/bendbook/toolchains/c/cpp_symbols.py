@@ -7,7 +7,7 @@ from functools import lru_cache
 import tree_sitter_cpp
 from tree_sitter import Node
 
-from bendbook.toolchains.symbols import Found, index, text_of, whole, with_short_names
+from bendbook.toolchains.symbols import Found, declared_name, index, text_of, whole, with_short_names
 
 _GROUPS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "linkage_specification")
 _NAMED = ("preproc_def", "preproc_function_def", "alias_declaration", "concept_definition")
@@ -30,9 +30,9 @@ def _definitions(parent: Node, prefix: str = "") -> Iterator[Found]:
         else:
             yield from _scopes(inner, node, prefix)
             for declarator in inner.children_by_field_name("declarator"):
-                name, is_function = _declared_name(declarator)
+                name, is_function = declared_name(declarator)
                 if not is_function or inner.type in ("function_definition", "type_definition"):
-                    yield prefix + name, node
+                    yield prefix + _name(name), node
 
 
 def _scopes(inner: Node, node: Node, prefix: str) -> Iterator[Found]:
@@ -43,14 +43,6 @@ def _scopes(inner: Node, node: Node, prefix: str) -> Iterator[Found]:
             if name := _name(scope.child_by_field_name("name")):
                 yield prefix + name, node
             yield from _definitions(body, f"{prefix}{name}::" if name else prefix)
-
-
-def _declared_name(node: Node) -> tuple[str, bool]:
-    is_function = False
-    while node.type.endswith("declarator") and node.named_children:
-        is_function = node.type == "function_declarator"
-        node = node.child_by_field_name("declarator") or node.named_children[0]
-    return _name(node), is_function
 
 
 def _name(node: Node | None) -> str:

@@ -12,8 +12,8 @@ from statistics import median
 
 from trials import in_rounds
 
-from bendbook.model.comparisons import Bounds
 from bendbook.model.figures import Ratio
+from bendbook.model.jobs import Bounds
 from bendbook.model.measurements import Sample
 from bendbook.timing.figures import Ruling, ratio_of, rule
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from bendbook.model import lanes
-from bendbook.model.comparisons import Bounds, Comparison, Term
 from bendbook.model.figures import Figure
-from bendbook.model.jobs import Job, Limits, Program, Run, Tool
+from bendbook.model.jobs import Bounds, Comparison, Job, Limits, Program, Run, Term, Tool
 from bendbook.model.measurements import Sample, Times
 from bendbook.timing.figures import figure_of, net_figure, ratio_of
 from bendbook.timing.rounds import sit

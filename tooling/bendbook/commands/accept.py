@@ -11,7 +11,7 @@ from bendbook.model.book import Book, Timing, path_key
 from bendbook.model.chapters import Use
 from bendbook.model.checks import Check, State, Topic, problems_of
 from bendbook.model.problems import Place, Problem
-from bendbook.model.project import Project
+from bendbook.model.settings import Project
 from bendbook.model.stored import Key
 from bendbook.pipeline import planned, settle
 from bendbook.store.files import editing

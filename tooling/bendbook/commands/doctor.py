@@ -13,8 +13,7 @@ from bendbook.model.problems import Place, Problem
 from bendbook.model.settings import Options
 from bendbook.toolchains.base import Failed, Unavailable
 from bendbook.toolchains.bend.compilers import installed_bends, version_of
-from bendbook.toolchains.cuda_toolkit import nvrtc_folders
-from bendbook.toolchains.machine import devices, this_machine
+from bendbook.toolchains.machine import devices, nvrtc_folders, this_machine
 from bendbook.toolchains.registry import find_compiler
 
 _OPENCL_PREFIX = shlex.quote(str(Path(sys.prefix, "opencl")))

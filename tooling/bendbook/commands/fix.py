@@ -6,7 +6,7 @@ from bendbook.commands.remedies import apply_remedies, checked_again
 from bendbook.model.book import Timing
 from bendbook.model.checks import State, Topic, problems_of
 from bendbook.model.problems import Problem, in_order
-from bendbook.model.project import Project
+from bendbook.model.settings import Project
 from bendbook.pipeline import planned, settle
 from bendbook.store.files import editing
 from bendbook.store.lock import read_lock

@@ -14,7 +14,7 @@ from click import echo
 from msgspec import Struct
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.project import Project
+from bendbook.model.settings import Project
 from bendbook.render.wheel import own_wheel, wheel_name
 
 RUNNER = Path(__file__).with_name("pack_runner.py")
@@ -47,6 +47,7 @@ def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], 
         staged = Path(scratch, "pack")
         shutil.copytree(root, staged / "book", ignore=lambda at, names: _left_out(Path(at), names, needed))
         _download([*packages, "pytest"] if tests else [*packages], target, staged / "wheels", Path(scratch))
+        next(staged.glob("wheels/vl_convert*")).unlink()  # it draws charts, and is larger than all the rest
         shutil.copy(RUNNER, staged / "record.py")
         plan = {"python": target.python, "config": settings.config_name, "tests": tests}
         (staged / "pack.json").write_text(json.dumps(plan))

@@ -13,8 +13,7 @@ from bendbook.model.problems import BookError, Place
 from bendbook.model.stored import Key, Lock, Pin
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import planned, verify
-from bendbook.store.chapters import edited
-from bendbook.store.files import decode, read_bytes, save_all
+from bendbook.store.files import decode, edited, read_bytes, save_all
 from bendbook.store.lock import encode_lock, read_lock
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from click import echo
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.project import Project
+from bendbook.model.settings import Project
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import check
 from bendbook.render.markdown import Markdown

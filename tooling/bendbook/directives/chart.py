@@ -1,17 +1,29 @@
-"""`chart`: what it shows. `geometry.py` places it, and `templates/chart.svg` draws it."""
+"""`chart`: what it shows. `vega.py` says how it is drawn."""
 
 from typing import Literal
 
-from bendbook.directives.cells import BUSY, absence, figure_cell
-from bendbook.directives.geometry import ChartView, Plotted, lay_bars, lay_lines
-from bendbook.directives.origins import lane_note, marks_of, provenance, threads_of
+from msgspec.structs import replace
+
+from bendbook.directives.cells import BUSY, absence, figure_cell, lane_note, marks_of, provenance, threads_of
 from bendbook.directives.timed import Series
+from bendbook.directives.vega import Datum, Spec, bars, lines
 from bendbook.model.chapters import Use
 from bendbook.model.examples import point_label
 from bendbook.model.results import Result
-from bendbook.model.verdict import Verdict
+from bendbook.model.verdict import Verdict, View
 from bendbook.text.words import listed
 from bendbook.timing.readings import Reading, wall_time
+from bendbook.timing.units import unit_for
+
+
+class ChartView(View):
+    template = "chart.html"
+    title: str
+    description: str  # every figure, in words
+    provenance: str
+    url: str | None
+    notes: list[str]
+    spec: Spec  # empty where nothing was measured
 
 
 class Chart(Series, frozen=True):
@@ -29,24 +41,23 @@ class _Chart:
         self.shown = [reading for reading in self.readings if reading.figure]
         self.several = len({result.example for result in self.results}) > 1
         self.swept = any(reading.results[0].point for reading in self.shown)
+        self.figures = [reading.figure for reading in self.readings if reading.figure]
+        highest = max((figure.high for figure in self.figures), default=0)
+        self.unit = unit_for(highest, any(figure.is_size for figure in self.figures))
 
     def view(self) -> ChartView:
-        origin = self.results[0].origin
-        source = provenance(self.results)
-        view = ChartView(self.kind(), self.title(), self.description(), source, origin.url, self.notes())
+        source, url = provenance(self.results), self.results[0].origin.url
+        if any(figure.low < figure.high for figure in self.figures):
+            source = f"Whiskers span the runs. {source}"
+        return ChartView(self.title(), self.description(), source, url, self.notes(), self.spec())
+
+    def spec(self) -> Spec:
         if not self.shown:
-            return view
-        if view.kind == "bars":
-            lay_bars(view, [self.bar(reading) for reading in self.shown], stacked=self.directive.net)
-        elif self.swept:
-            view.x_title = ", ".join(next(result.point for result in self.results if result.point))
-            lay_lines(view, [self.dot_of_sweep(reading) for reading in self.shown])
-        else:
-            view.x_title = "threads"
-            lay_lines(view, [self.dot_of_threads(reading) for reading in self.shown])
-        if any(reading.figure and reading.figure.low < reading.figure.high for reading in self.shown):
-            view.provenance = f"Whiskers span the runs. {source}"
-        return view
+            return {}
+        if self.kind() == "bars":
+            return bars([self.bar(reading) for reading in self.shown])
+        across = ", ".join(next((result.point for result in self.results if result.point), ["threads"]))
+        return lines([self.dot(reading) for reading in self.shown], across, self.unit.name)
 
     def kind(self) -> Literal["bars", "lines"]:
         if not self.swept and not any(self.threads(reading.results[0]) for reading in self.shown):
@@ -59,7 +70,7 @@ class _Chart:
     def title(self) -> str:
         names = listed(result.example for result in self.results)
         metric = self.directive.metric
-        if metric and any(reading.figure and reading.figure.is_size for reading in self.shown):
+        if metric and self.unit.is_size:
             return f"{metric.capitalize()} of {names}; lower is smaller"
         if metric:
             return f"{metric.capitalize()} time of {names}; lower is faster"
@@ -98,29 +109,28 @@ class _Chart:
     def threads(self, result: Result) -> int | None:
         return threads_of(result, self.examples.get(result.example))
 
-    def bar(self, reading: Reading) -> Plotted:
+    def bar(self, reading: Reading) -> Datum:
         """With `net`, a bar is the whole wall time, split where the entry cost ends."""
-        result, figure, text = reading.results[0], reading.figure, figure_cell(reading).text
-        assert figure
-        whole = wall_time(result).figure if self.directive.net else None
-        if whole is None:
-            return Plotted(self.label(result), figure, text)
-        if not figure.resolved:
-            return Plotted(self.label(result), whole, text, entry=whole.value)
-        return Plotted(self.label(result), whole, f"{text} of work", entry=max(0, whole.value - figure.value))
+        result, work = reading.results[0], self.datum(reading, self.label(reading.results[0]))
+        if not self.directive.net:
+            return work
+        whole = self.datum(wall_time(result), work.label)
+        if reading.figure and reading.figure.resolved:
+            return replace(whole, text=f"{work.text} of work", entry=max(0, whole.value - work.value))
+        return replace(whole, text=work.text, entry=whole.value)
 
-    def dot_of_sweep(self, reading: Reading) -> Plotted:
+    def dot(self, reading: Reading) -> Datum:
         result = reading.results[0]
-        assert reading.figure
-        place = ", ".join(map(str, result.point.values()))
-        return Plotted(
-            self.label(result, point=False), reading.figure, figure_cell(reading).text, place=place
-        )
-
-    def dot_of_threads(self, reading: Reading) -> Plotted:
-        result = reading.results[0]
-        assert reading.figure
+        if self.swept:
+            values = list(result.point.values())
+            place = values[0] if len(values) == 1 else ", ".join(map(str, values)) or None
+            return self.datum(reading, self.label(result, point=False), place)
         if threads := self.threads(result):
             label = self.label(result, lane=False) + (", simd" if result.lane.in_lockstep else "")
-            return Plotted(label, reading.figure, figure_cell(reading).text, place=str(threads))
-        return Plotted(self.label(result), reading.figure, figure_cell(reading).text)
+            return self.datum(reading, label, threads)
+        return self.datum(reading, self.label(result))
+
+    def datum(self, reading: Reading, label: str, x: float | str | None = None) -> Datum:
+        assert reading.figure
+        figure = reading.figure.per(self.unit.amount)
+        return Datum(label, figure.value, figure.low, figure.high, figure_cell(reading).text, x=x)

@@ -2,8 +2,7 @@
 
 from bendbook.checks.badges import describe
 from bendbook.directives.base import Directive, InlineView
-from bendbook.directives.cells import MEASURING
-from bendbook.directives.origins import marks_of
+from bendbook.directives.cells import MEASURING, marks_of
 from bendbook.model.chapters import At, Need, Use
 from bendbook.model.problems import BookError
 from bendbook.model.verdict import Verdict

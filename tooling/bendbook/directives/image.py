@@ -2,7 +2,7 @@
 
 from bendbook.checks.badges import Look, describe
 from bendbook.directives.base import Directive
-from bendbook.directives.origins import marks_of
+from bendbook.directives.cells import marks_of
 from bendbook.directives.output import IN_PART
 from bendbook.directives.pictures import Picture, picture_of
 from bendbook.model.chapters import At, Need, Use

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from bendbook.directives.base import Directive
-from bendbook.directives.origins import provenance
+from bendbook.directives.cells import provenance
 from bendbook.model.chapters import Use
 from bendbook.model.verdict import Verdict, View
 from bendbook.text.words import count, listed

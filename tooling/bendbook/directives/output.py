@@ -9,7 +9,7 @@ from bendbook.checks.badges import Badge, Look, describe, flaw_of
 from bendbook.checks.fences import check_output_fence
 from bendbook.checks.stderr import check_stderr
 from bendbook.directives.base import Directive
-from bendbook.directives.origins import marks_of, provenance
+from bendbook.directives.cells import marks_of, provenance
 from bendbook.model import lanes
 from bendbook.model.book import Reference
 from bendbook.model.chapters import At, Need, Use

@@ -9,12 +9,11 @@ from msgspec.structs import replace
 
 from bendbook.checks.claims import check_claim, check_figure, claims_are_required, unjudged_claim
 from bendbook.directives.base import InlineView
-from bendbook.directives.cells import caveats, not_measured
-from bendbook.directives.origins import inline_marks, provenance
+from bendbook.directives.cells import caveats, inline_marks, not_measured, provenance
 from bendbook.directives.time import Time
 from bendbook.model.chapters import At, Need, Use
 from bendbook.model.checks import Check, State, Subject, Topic
-from bendbook.model.comparisons import Bounds, Comparison, Term
+from bendbook.model.jobs import Bounds, Comparison, Term
 from bendbook.model.problems import BookError
 from bendbook.model.results import Mark
 from bendbook.model.verdict import Verdict

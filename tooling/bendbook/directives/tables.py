@@ -5,8 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from bendbook.directives.cells import Cell, absence
-from bendbook.directives.origins import lane_note, marks_of, provenance
+from bendbook.directives.cells import Cell, absence, lane_note, marks_of, provenance
 from bendbook.directives.results import ResultView
 from bendbook.model.examples import point_label
 from bendbook.model.measurements import Ending, Measurement

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from bendbook.checks.claims import check_figure
 from bendbook.directives.base import InlineView
-from bendbook.directives.cells import figure_cell, not_measured
-from bendbook.directives.origins import inline_marks, provenance
+from bendbook.directives.cells import figure_cell, inline_marks, not_measured, provenance
 from bendbook.directives.timed import Timed
 from bendbook.model.chapters import Need, Use
 from bendbook.model.checks import Check

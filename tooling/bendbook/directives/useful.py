@@ -6,8 +6,7 @@ from msgspec import Meta
 
 from bendbook.checks.claims import check_claim, check_figure, unjudged_claim
 from bendbook.directives.base import Directive, InlineView
-from bendbook.directives.cells import not_measured
-from bendbook.directives.origins import inline_marks, provenance
+from bendbook.directives.cells import inline_marks, not_measured, provenance
 from bendbook.model.chapters import At, Need, Use
 from bendbook.model.checks import Check, Subject, Topic
 from bendbook.model.measurements import Lockstep

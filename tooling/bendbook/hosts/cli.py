@@ -22,8 +22,7 @@ from bendbook.commands.verify import verify
 from bendbook.hosts.project import find_config, open_project
 from bendbook.model.book import Timing
 from bendbook.model.problems import BookError, Place, Problem
-from bendbook.model.project import Project
-from bendbook.model.settings import Options
+from bendbook.model.settings import Options, Project
 from bendbook.pipeline import check, planned
 from bendbook.render.report import annotate, report, report_of_problem
 from bendbook.text.words import count

@@ -10,8 +10,7 @@ from urllib.parse import quote
 
 from bendbook.hosts.mdbook_project import build_dir, in_order, settings_of, source_dir
 from bendbook.model.problems import BookError, Place, Problem
-from bendbook.model.project import GENERATED
-from bendbook.model.settings import Settings
+from bendbook.model.settings import GENERATED, Settings
 from bendbook.pipeline import check
 from bendbook.render.listings import Hosting
 from bendbook.render.mdbook import MdBook

@@ -10,8 +10,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.project import Project, is_generated
-from bendbook.model.settings import Host, Settings, place_of_key
+from bendbook.model.settings import Host, Project, Settings, is_generated, place_of_key
 from bendbook.store.files import read_text
 from bendbook.store.options import parse_options
 from bendbook.store.schema import FieldError, parse_toml

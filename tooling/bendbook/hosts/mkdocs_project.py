@@ -12,8 +12,15 @@ from mkdocs.structure.files import File, InclusionLevel, get_files
 from mkdocs.utils.meta import get_data
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.project import Project, is_generated
-from bendbook.model.settings import NEEDED_EXTENSIONS, SNIPPETS, Host, Settings, place_of_key
+from bendbook.model.settings import (
+    NEEDED_EXTENSIONS,
+    SNIPPETS,
+    Host,
+    Project,
+    Settings,
+    is_generated,
+    place_of_key,
+)
 from bendbook.store.files import read_text
 from bendbook.store.options import parse_options
 from bendbook.store.schema import FieldError

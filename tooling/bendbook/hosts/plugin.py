@@ -18,8 +18,7 @@ from bendbook.hosts.mkdocs_project import config_file_of, files_of, settings_of
 from bendbook.hosts.preview import Preview
 from bendbook.hosts.search import extend_index
 from bendbook.model.problems import BookError, Place, Problem, in_order
-from bendbook.model.project import is_generated
-from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings
+from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings, is_generated
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import chapter_of, check
 from bendbook.render.listings import Hosting

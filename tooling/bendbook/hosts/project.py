@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.project import Project
+from bendbook.model.settings import Project
 
 
 def find_config(start: Path) -> Path | None:

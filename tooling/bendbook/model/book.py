@@ -11,9 +11,8 @@ from typing import Literal
 from msgspec import Struct
 
 from bendbook.model.chapters import Chapter, Use
-from bendbook.model.comparisons import Comparison
 from bendbook.model.examples import Case, Example, is_at
-from bendbook.model.jobs import Job
+from bendbook.model.jobs import Comparison, Job
 from bendbook.model.problems import Place, Problem
 from bendbook.model.ranges import FromEnd, Ranges, spell
 from bendbook.model.settings import Settings

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from bendbook.model.comparisons import Comparison, Term
+from bendbook.model.jobs import Comparison, Term
 from bendbook.model.problems import Place
 from bendbook.text.html import Placement
 

@@ -1,6 +1,10 @@
-"""A job: all that a machine needs to measure one example on one lane. It names no path on any machine."""
+"""A job: all that a machine needs to measure one example on one lane. It names no path on any machine.
+
+A comparison: the jobs whose times a page sets side by side, and the bounds that it claims for them.
+"""
 
 import hashlib
+import math
 from functools import cached_property
 from typing import Any
 
@@ -106,3 +110,32 @@ class Job(Struct, frozen=True, eq=False, dict=True):
 def _with_line_feeds(data: bytes) -> bytes:
     """Git may check a text file out with other line ends on another machine. It leaves a binary one alone."""
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+class Bounds(Struct, frozen=True):
+    at_least: float = 0
+    at_most: float = math.inf
+
+    def admit(self, low: float, high: float) -> bool:
+        """Whether everything from `low` to `high` meets them."""
+        return self.at_least <= low and high <= self.at_most
+
+    def exclude(self, low: float, high: float) -> bool:
+        """Whether nothing from `low` to `high` meets them."""
+        return high < self.at_least or low > self.at_most
+
+
+class Term(Struct, frozen=True):
+    """One quantity of one job: its wall time, that less the entry cost, or a metric."""
+
+    job: Job
+    metric: str | None = None
+    net: bool = False
+
+
+class Comparison(Struct, frozen=True):
+    """Terms that are timed in the same rounds. The first is the baseline; a claim has exactly two."""
+
+    terms: tuple[Term, ...]
+    bounds: Bounds | None = None
+    min_cores: int = 1  # on a machine with fewer, nothing is claimed

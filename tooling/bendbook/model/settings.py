@@ -112,3 +112,19 @@ def place_of_key(config_name: str, config_text: str, key: str) -> Place:
     holds = re.compile(rf"{re.escape(key).replace('_', '[_-]')}(?::|\s*=|\])")
     found = next((i for i in range(start, len(lines)) if holds.search(lines[i])), start)
     return Place(config_name, found + 1)
+
+
+GENERATED = ("bendbook", "bendbook.json")  # among mdBook's sources, links to what it is to publish for us
+
+
+class Project(Struct, frozen=True):
+    settings: Settings
+    docs_dir: Path
+    chapters: list[Path]
+    assets: list[Path]
+    packages: Callable[[], list[str]]  # the distributions without which its configuration does not load
+
+
+def is_generated(uri: str, docs_dir: Path) -> bool:
+    top = uri.partition("/")[0]
+    return top in GENERATED and (docs_dir / top).is_symlink()

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from bendbook.directives.base import InlineView
 from bendbook.directives.cells import Cell
+from bendbook.directives.chart import ChartView
 from bendbook.directives.examples import ExamplesView
-from bendbook.directives.geometry import ChartView
 from bendbook.directives.image import ImageView
 from bendbook.directives.machines import MachinesView
 from bendbook.directives.output import OutputView
@@ -15,10 +15,10 @@ from bendbook.model.chapters import Span
 from bendbook.model.jobs import digest
 from bendbook.model.verdict import Verdict, View
 from bendbook.render import downloads
+from bendbook.render.charts import drawing
 from bendbook.render.code import CodeView
 from bendbook.render.report import REPORT, report
 from bendbook.render.site import pictures
-from bendbook.render.templates import Templates
 from bendbook.render.walk import Writer
 
 
@@ -45,12 +45,18 @@ def _source(provenance: str, url: str | None) -> str:
     return escape(provenance) + (f" [Source]({quote(url, safe=':/?#&=%')})" if url else "")
 
 
+def _output(view: OutputView) -> str:
+    parts = [f"{escape(view.title)} ({escape(view.note)}):", view.text and fenced(view.text)]
+    if view.stderr:
+        parts += ["On stderr:" if view.stderr_checked else "On stderr (not checked):", fenced(view.stderr)]
+    return "\n\n".join(filter(None, parts))
+
+
 class Markdown(Writer):
     expands_includes = True
 
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict)
-        self._templates = Templates(verdict.book.settings)
         self.files = {REPORT: report(verdict), **pictures(verdict), **downloads.files(verdict)}
 
     def write(self, view: View | None, span: Span, root: str) -> str:
@@ -60,16 +66,7 @@ class Markdown(Writer):
             case CodeView():
                 return self._code(view, root)
             case OutputView():
-                parts = [
-                    f"{escape(view.title)} ({escape(view.note)}):",
-                    fenced(view.text) if view.text else "",
-                ]
-                parts += (
-                    ["On stderr:" if view.stderr_checked else "On stderr (not checked):", fenced(view.stderr)]
-                    if view.stderr
-                    else []
-                )
-                return "\n\n".join(filter(None, parts))
+                return _output(view)
             case ImageView():
                 shown = f"![{escape(view.alt)}]({root}{view.picture.uri})\n\n" if view.picture else ""
                 return f"{shown}{escape(view.title)} ({escape(view.note)})"
@@ -118,8 +115,8 @@ class Markdown(Writer):
 
     def _chart(self, view: ChartView, root: str) -> str:
         parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view.provenance, view.url)}"]
-        if view.height:
-            drawing = self._templates.render("chart.svg", view=view, standalone=True)
-            self.files[uri := f"bendbook/charts/{digest(drawing)[:16]}.svg"] = drawing.encode()
+        if view.spec:
+            svg = drawing(self.verdict.book.settings.cache_dir, view, standalone=True).encode()
+            self.files[uri := f"bendbook/charts/{digest(svg)[:16]}.svg"] = svg
             parts.insert(0, f"![{escape(view.description)}]({root}{uri})")
         return "\n\n".join(parts)

@@ -2,7 +2,7 @@
 
 import traceback
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from jinja2.bccache import Bucket
 
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
+from bendbook.render.charts import drawing
 
 BUILT_IN = Path(__file__).with_name("templates")
 
@@ -55,7 +56,9 @@ class Templates:
         try:
             if name not in self._loaded:
                 self._loaded[name] = self._environment.get_template(name)
-            return self._loaded[name].render(context).strip()
+            return (
+                self._loaded[name].render(context, drawing=partial(drawing, self._settings.cache_dir)).strip()
+            )
         except Exception as error:
             folder = self._settings.templates_dir
             frames = [

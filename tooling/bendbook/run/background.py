@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bendbook.model.comparisons import Comparison
-from bendbook.model.jobs import Job
+from bendbook.model.jobs import Comparison, Job
 from bendbook.model.measurements import Ending, Measured, Measurement
 from bendbook.run.dependencies import UNKNOWN, Checker
 from bendbook.run.process import Cancelled

@@ -13,8 +13,7 @@ from click import echo
 from distributed import Client, wait
 from msgspec import Struct
 
-from bendbook.model.comparisons import Comparison
-from bendbook.model.jobs import Job
+from bendbook.model.jobs import Comparison, Job
 from bendbook.model.measurements import Ending, Machine, Measured, Measurement
 from bendbook.model.problems import BookError
 from bendbook.run.scheduler import Scheduler

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from bendbook.model import lanes
 from bendbook.model.book import Book, Plan, Timing
 from bendbook.model.chapters import Call, Need
-from bendbook.model.comparisons import Comparison, Term
 from bendbook.model.examples import Example, is_at
-from bendbook.model.jobs import Job, Limits
+from bendbook.model.jobs import Comparison, Job, Limits, Term
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Problem
 from bendbook.text.words import suggest

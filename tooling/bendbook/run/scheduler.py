@@ -8,8 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from bendbook.model.comparisons import Comparison
-from bendbook.model.jobs import Job
+from bendbook.model.jobs import Comparison, Job
 from bendbook.model.measurements import Ended, Ending, Measured, Sample
 from bendbook.run.cache import MeasurementCache
 from bendbook.run.executor import Executor

@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from bendbook.model.comparisons import Bounds
 from bendbook.model.figures import RESOLUTION_SECONDS, Figure, Observation, Ratio
+from bendbook.model.jobs import Bounds
 from bendbook.model.measurements import Times
 from bendbook.model.metrics import COLD, MEMORY, USER, WALL
 from bendbook.timing.statistics import estimate, median

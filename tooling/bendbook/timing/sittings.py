@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook.model.comparisons import Comparison, Term
-from bendbook.model.jobs import Job
+from bendbook.model.jobs import Comparison, Job, Term
 
 
 class Sitting(Struct, frozen=True, eq=False):

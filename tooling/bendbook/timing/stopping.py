@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from bendbook.model.comparisons import Comparison, Term
 from bendbook.model.figures import Figure, Ratio
-from bendbook.model.jobs import Job
+from bendbook.model.jobs import Comparison, Job, Term
 from bendbook.model.measurements import Times
 from bendbook.model.metrics import COLD
 from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule

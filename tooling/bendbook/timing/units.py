@@ -4,8 +4,8 @@ import math
 
 from msgspec import Struct
 
-from bendbook.model.comparisons import Bounds
 from bendbook.model.figures import Figure, Ratio
+from bendbook.model.jobs import Bounds
 
 MOST_DIGITS = 9
 

@@ -5,8 +5,7 @@ import fake_cuda
 import pytest
 from bendlet_harness import rts, run
 
-from bendbook.toolchains.cuda_toolkit import with_nvrtc
-from bendbook.toolchains.machine import opencl_environment
+from bendbook.toolchains.machine import opencl_environment, with_nvrtc
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import fake_cuda
 import pytest
 from bendlet_harness import CODE, PROGRAMS, Outcome, bendlet, build_text, emit, rts, run, write
 
-from bendbook.toolchains.cuda_toolkit import toolkit_homes
+from bendbook.toolchains.machine import toolkit_homes
 
 pytestmark = pytest.mark.needs("nvrtc")
 

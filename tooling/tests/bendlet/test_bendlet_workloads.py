@@ -18,7 +18,7 @@ from bendlet_harness import (
     sanitized,
 )
 
-from bendbook.toolchains.cuda_toolkit import with_nvrtc
+from bendbook.toolchains.machine import with_nvrtc
 
 BIG_CALLS = {
     "pow2": ("pow2.bend", "pow2!(26n)"),

@@ -14,9 +14,8 @@ from bendbook.toolchains.base import Build, Evidence, Failed, Unavailable
 from bendbook.toolchains.bend.common import RECOMPILING, BendCompiler
 from bendbook.toolchains.c.compilers import Cc
 from bendbook.toolchains.commands import Finished
-from bendbook.toolchains.cuda_toolkit import with_nvrtc
 from bendbook.toolchains.launches import check_device_kind, need_opencl_device
-from bendbook.toolchains.machine import find_device, opencl_environment
+from bendbook.toolchains.machine import find_device, opencl_environment, with_nvrtc
 
 UNSUPPORTED = 3  # bendlet's exit status for valid Bend that it cannot compile
 

@@ -15,9 +15,8 @@ from bendbook.toolchains.base import Build, Evidence, Failed, Site, Unavailable
 from bendbook.toolchains.bend.common import RECOMPILING, BendCompiler, runtime_arguments
 from bendbook.toolchains.c.compilers import c_compiler
 from bendbook.toolchains.commands import Command, Finished, ask
-from bendbook.toolchains.cuda_toolkit import toolkit_homes, with_nvrtc
 from bendbook.toolchains.launches import launch_log, logged_launches
-from bendbook.toolchains.machine import find_device, this_machine
+from bendbook.toolchains.machine import find_device, this_machine, toolkit_homes, with_nvrtc
 
 _NO_GPU = re.compile(
     rb"^bend: (.*(?:found no (?:usable|GPU)|has no CUDA or Metal|lacks concurrent managed).*"

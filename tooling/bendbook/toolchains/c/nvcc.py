@@ -10,9 +10,8 @@ from bendbook.toolchains import base
 from bendbook.toolchains.base import Build, Compiler, Evidence, Failed, Site, Unavailable
 from bendbook.toolchains.c.compilers import Cc, arguments, c_compiler
 from bendbook.toolchains.commands import Command, Finished, ask
-from bendbook.toolchains.cuda_toolkit import find_nvcc
 from bendbook.toolchains.launches import launch_log, logged_launches
-from bendbook.toolchains.machine import find_device
+from bendbook.toolchains.machine import find_device, find_nvcc
 
 _SHIM = base.SHIMS / "cudart.c"
 _NAMES_ARCHITECTURE = re.compile(r"-arch|--gpu-architecture|-gencode|--generate-code|-code|--gpu-code")

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from simulation import NOISES, TRUTH, simulate
 from trials import in_rounds
 
-from bendbook.model.comparisons import Bounds
 from bendbook.model.figures import Figure, Ratio
+from bendbook.model.jobs import Bounds
 from bendbook.model.measurements import Sample, Times
 from bendbook.run.contention import Account, Usage, lost_seconds
 from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule

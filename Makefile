@@ -2,11 +2,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 OPENCL := .venv/opencl
+# The tests that start few compilers, and no server or browser.
+QUICK := tooling/tests/bendbook/scan tooling/tests/bendbook/store tooling/tests/bendbook/timing \
+  tooling/tests/bendbook/commands/test_remedies.py tooling/tests/bendbook/checks/test_tied.py \
+  tooling/tests/bendbook/checks/test_pins.py tooling/tests/bendlet/test_bendlet_diagnostics.py
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: book estimate serve test lint bench offline opencl pins clean
+.PHONY: book estimate serve check test bytecode lint bench offline opencl pins clean
 
 book: estimate .venv/.book opencl
 	$(BIN)/mkdocs build --strict
@@ -17,10 +21,15 @@ estimate:
 serve: .venv/.book opencl
 	$(BIN)/mkdocs serve --dev-addr 127.0.0.1:8000
 
-# The tests start Python many hundreds of times, so they get bytecode even where PYTHONDONTWRITEBYTECODE is set.
-test: lint opencl
-	$(BIN)/python -m compileall -q tooling/bendbook tooling/bendlet
+check: lint bytecode
+	$(BIN)/pytest -q -n auto --dist worksteal $(QUICK)
+
+test: lint opencl bytecode
 	$(BIN)/pytest -n auto --dist worksteal
+
+# The tests start Python many hundreds of times, so they get bytecode even where PYTHONDONTWRITEBYTECODE is set.
+bytecode: .venv/.dev
+	$(BIN)/python -m compileall -q tooling/bendbook tooling/bendlet
 
 lint: .venv/.dev
 	$(BIN)/ruff check

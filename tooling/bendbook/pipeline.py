@@ -121,10 +121,8 @@ def settle(
     with closing(Scheduler(work.book.settings.cache_dir, fresh=fresh)) as scheduler:
         machine, measured = scheduler.machine, scheduler.measure(jobs, work.comparisons)
         verdict = verify(work, measured, machine, here=here)
-        doubtful, contested = (
-            _doubtful(verdict, accepting),
-            {job.key(machine.cores) for job in _contested(verdict)},
-        )
+        doubtful = _doubtful(verdict, accepting)
+        contested = {job.key(machine.cores) for job in _contested(verdict)}
         if not doubtful and not contested:
             return verdict
         measured |= scheduler.run_again(doubtful, measured)
@@ -165,9 +163,8 @@ def on_cluster(work: Plan, address: str) -> tuple[dict[str, Verdict], list[tuple
         from bendbook.run.cluster import measure_on_cluster
     except ImportError as error:
         raise BookError("`--cluster` needs Dask; install bendbook with its `cluster` extra") from error
-    harvest = measure_on_cluster(address, work.to_run, work.comparisons)
-    verdicts = {host.name: verify(work, host.measured, host.machine) for host in harvest.hosts}
-    return verdicts, harvest.unfinished
+    hosts, lost = measure_on_cluster(address, work.to_run, work.comparisons)
+    return {host.name: verify(work, host.measured, host.machine) for host in hosts}, lost
 
 
 class Drafts:

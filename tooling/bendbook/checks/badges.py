@@ -81,12 +81,10 @@ def _outcome(example: Example, results: Sequence[Result]) -> tuple[str, str]:
     proved = all(result.measurement.proved for result in passed)
     if example.table.fails:
         return "rejected as expected", f"rejected by {tools}, as expected"
+    if not example.runnable and proved:
+        return "proved", f"proved by {tools}"
     if not example.runnable:
-        return (
-            ("proved", f"proved by {tools}")
-            if proved
-            else ("only checked", f"checked by {tools}; it has no main to run")
-        )
+        return "only checked", f"checked by {tools}; it has no main to run"
     text = f"verified on {listed(result.lane for result in passed)} with {tools}"
     if absent := listed(result.lane for result in results if not result.passed):
         text += f"; not run on {absent}"

@@ -24,8 +24,8 @@ _WORDING = Wording(
 def check_files(runs: Runs, ran: Mapping[Job, Measurement]) -> Iterator[Check]:
     outputs = runs.example.table.outputs
     for file in runs.case.run.outputs:
-        stated = Value(outputs[file]) if isinstance(outputs, dict) else None
-        expectation = Expectation(runs, _WORDING, Key("outputs", runs.case.name, file), stated, "`outputs`")
+        declared = Value(outputs[file]) if isinstance(outputs, dict) else None
+        expectation = Expectation(runs, _WORDING, Key("outputs", runs.case.name, file), declared, "`outputs`")
         yield from expectation.checks(
             {job: [Value(dict(digests)[file]) for digests in found.digests] for job, found in ran.items()}
         )

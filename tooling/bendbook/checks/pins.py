@@ -57,7 +57,7 @@ def _check(match: Match, verdict: Verdict) -> Check:
         case State.MOVED:
             advice = f"correct it by hand, or run `bendbook accept --here {place}`"
             return replace(check, message=f"{name} {_doubt(match)}", advice=advice)
-        case State.PASSED if match.pin != match.now:
+        case State.PASSED if match.now and match.pin not in (match.now, match.now.uncounted()):
             return replace(check, remedy=pinning("the same text, pinned where it now stands"))
     return check
 

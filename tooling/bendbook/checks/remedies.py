@@ -47,6 +47,8 @@ def unless_blocked(check: Check, verdict: Verdict) -> Check:
     others = verdict.about(subject.use) if subject.use else []
     if subject.case:
         others += verdict.about(subject.case, *_OF_A_CASE)
+    if subject.topic is Topic.STDOUT and check.state is State.PASSED:  # it passes by way of its fence
+        others += verdict.about(subject.case, Topic.FENCE)
     for other in others:
         if other.state in (State.FAILED, State.MOVED):
             return replace(check, remedy=None, advice=f"first mend the other problem, at {other.place}")

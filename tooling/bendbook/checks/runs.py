@@ -120,10 +120,7 @@ def _rejection(runs: Runs, toolchain: str, said: str) -> tuple[str, str]:
 def results_of(runs: Runs) -> Iterator[Result]:
     """Once its values have been checked."""
     verdict, skip = runs.verdict, runs.example.table.skip
-    origin, floor = (
-        Origin(str(verdict.machine), verdict.machine.cores),
-        verdict.book.floors.get(runs.example.name),
-    )
+    origin = Origin(str(verdict.machine), verdict.machine.cores)
     is_new = any(check.state is State.NEW for check in verdict.about(runs.case.name))
     for job, found in runs.measurements.items():
         marks = set()
@@ -139,7 +136,7 @@ def results_of(runs: Runs) -> Iterator[Result]:
             marks.add(Mark.DRAFT)
         if found.values and is_new:
             marks.add(Mark.UNACCEPTED)
-        point = runs.case.point
+        point, floor = runs.case.point, verdict.book.floors.get(job.example)
         yield Result(
             job.example, job.lane, status, origin, point, found, floor, job.fingerprint, "", frozenset(marks)
         )

@@ -48,10 +48,10 @@ def _lost_main(runs: Runs, expectation: Expectation) -> Check:
     expected, jobs = expectation.value, runs.measurements
     said = [found.stderr for found in jobs.values() if found and found.ending is Ending.CHECKED]
     message = f"`{runs.case.name}` is expected to print {expected}, but has no `main`"
-    if runs.failed or (expectation.stated and set(said) <= {expectation.stated.text}):
+    if runs.failed or (expectation.declared and set(said) <= {expectation.declared.text}):
         return expectation.check((), State.UNCHECKED)
-    if expectation.stated:
-        advice = f"mend its name, or remove {expectation.stated_by}"
+    if expectation.declared:
+        advice = f"mend its name, or remove {expectation.declared_by}"
         return expectation.check(jobs, State.FAILED, message, advice=advice)
     advice = f"mend its name, or run `bendbook accept {shlex.quote(runs.example.name)}` if it is now a module"
     remedy = lock_remedy(expectation.key, expected, None)

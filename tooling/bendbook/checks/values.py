@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bendbook.checks.remedies import lock_remedy
 from bendbook.checks.runs import Runs
 from bendbook.model.checks import Check, State, Topic
-from bendbook.model.checksums import MAX_KEPT_BYTES, Value, agree, difference
+from bendbook.model.checksums import MAX_STORED_OUTPUT, Value, agree, difference
 from bendbook.model.jobs import Job
 from bendbook.model.stored import Key
 
@@ -30,27 +30,25 @@ class Expectation(Struct):
     runs: Runs
     wording: Wording
     key: Key
-    stated: Value | None  # by the author, which takes the place of the lock's
-    stated_by: str
+    declared: Value | None  # by the author, which takes the place of the lock's
+    declared_by: str
     tolerance: float | None = None
 
     @property
     def value(self) -> Value | None:
-        return self.stated or self.runs.verdict.lock.values.get(self.key)
+        return self.declared or self.runs.verdict.lock.values.get(self.key)
 
     def checks(self, found: Mapping[Job, Sequence[Value]]) -> Iterator[Check]:
         steady = {}
-        for job, values in found.items():
-            if other := next((value for value in values if not self._agree(values[0], value)), None):
-                yield self._failure(self.wording.varies, [job], values[0], other)
-            else:
-                steady[job] = values
-        wrong = [job for job, values in steady.items() if not all(map(self._is_expected, values))]
         groups: dict[Value, list[Job]] = {}
-        for job, (value, *_) in steady.items():
-            groups.setdefault(next((seen for seen in groups if self._agree(seen, value)), value), []).append(
-                job
-            )
+        for job, (first, *later) in found.items():
+            if other := next((value for value in later if not self._agree(first, value)), None):
+                yield self._failure(self.wording.varies, [job], first, other)
+            else:
+                steady[job] = found[job]
+                like = next((seen for seen in groups if self._agree(seen, first)), first)
+                groups.setdefault(like, []).append(job)
+        wrong = [job for job, values in steady.items() if not all(map(self._is_expected, values))]
         if not wrong:
             yield self.check(steady, State.PASSED if steady else State.UNCHECKED)
         elif len(groups) > 1:
@@ -60,7 +58,7 @@ class Expectation(Struct):
 
     def check(self, jobs: Iterable[Job], state: State, message: str = "", **fields: Any) -> Check:
         check = self.runs.check(self.wording.topic, jobs, state, message, expected=self.value, **fields)
-        entry = None if self.stated else self.key
+        entry = None if self.declared else self.key
         return replace(check, subject=replace(check.subject, source=self.key.file, entry=entry))
 
     def _agree(self, one: Value, other: Value) -> bool:
@@ -89,13 +87,13 @@ class Expectation(Struct):
 
     def _differs(self, jobs: list[Job], found: Value) -> Check:
         if self.tolerance and found.text is None:
-            limit = f"{MAX_KEPT_BYTES // 2**10} KiB"
+            limit = f"{MAX_STORED_OUTPUT // 2**10} KiB"
             message = f"{self.runs.name(jobs)} prints more than {limit}, too much for `tolerance`"
             return self.check(jobs, State.FAILED, message, advice="add a `checksum` pattern")
         template = self.wording.differs if self.value else self.wording.new
         message = self._words(template, jobs, one=self.value, other=found)
-        if self.stated:
-            advice = f"mend the program, or {self.stated_by} if the new value is right"
+        if self.declared:
+            advice = f"mend the program, or {self.declared_by} if the new value is right"
             return self.check(jobs, State.FAILED, message, advice=advice, found=found)
         state = State.CHANGED if self.value else State.NEW
         advice = advice_to_accept(self.runs.example.name) if self.value else "run `bendbook accept`"

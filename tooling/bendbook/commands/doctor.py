@@ -55,9 +55,8 @@ def doctor(options: Options) -> list[Problem]:
     problems, advice = [], _advice()
     machine = this_machine()
     line(True, "machine", str(machine))
-    tools = {"bend": Tool("bend", options.bend)} | {
-        n: Tool(n) for n in ("c", "opencl", "cuda", *options.languages) if n != "bend"
-    }
+    tools = {name: Tool(name) for name in ("bend", "c", "opencl", "cuda", *options.languages)}
+    tools["bend"] = Tool("bend", options.bend)
     for name, recipe in options.toolchains.items():
         own = Tool(recipe.language, recipe.compiler, optional=recipe.optional) if recipe.language else None
         tools[name] = own or Tool(name, recipe=recipe)

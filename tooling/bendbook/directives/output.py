@@ -14,7 +14,7 @@ from bendbook.model import lanes
 from bendbook.model.book import Reference
 from bendbook.model.chapters import At, Need, Use
 from bendbook.model.checks import Check, State, Topic
-from bendbook.model.checksums import MAX_KEPT_BYTES, checked_part
+from bendbook.model.checksums import MAX_STORED_OUTPUT, checked_part
 from bendbook.model.examples import Table
 from bendbook.model.problems import BookError
 from bendbook.model.ranges import parse_ranges, select_lines
@@ -156,5 +156,5 @@ def _check_recorded(machine: str, result: Result) -> None:
         raise BookError(f"`{result.case}` did not run on `{machine}`: {result.reason}")
     if result.value and result.value.text is None and not result.measurement.stdout:
         raise BookError(
-            f"`{machine}` did not keep an output of over {MAX_KEPT_BYTES // 2**10} KiB; record again"
+            f"`{machine}` did not keep an output of over {MAX_STORED_OUTPUT // 2**10} KiB; record again"
         )

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 # MkDocs leaves hidden entries alone when it empties the folder. Renaming inside one folder needs no room.
-KEPT = ".bendbook-last-site"
-KEEPING = ".bendbook-keeping"
+LAST = ".bendbook-last-site"
+MOVING = ".bendbook-keeping"
 DROPPED = ".bendbook-dropped"
 
 
@@ -15,39 +15,39 @@ class LastSite:
 
     def recover(self) -> None:
         """Put back what a killed build had set aside."""
-        if (self._site / KEPT).exists() or (self._site / KEEPING).exists():
+        if (self._site / LAST).exists() or (self._site / MOVING).exists():
             self.restore()
 
     def set_aside(self) -> None:
-        keeping = self._site / KEEPING
+        moving = self._site / MOVING
         if not self._site.is_dir():
             return
-        keeping.mkdir(exist_ok=True)
+        moving.mkdir(exist_ok=True)
         for entry in self._published():
-            entry.rename(keeping / entry.name)
-        keeping.rename(self._site / KEPT)
+            entry.rename(moving / entry.name)
+        moving.rename(self._site / LAST)
 
     def restore(self) -> bool:
         """Put it back in the place of whatever has been written, and say whether there was one."""
-        kept = self._site / KEPT
-        if not kept.exists() and (self._site / KEEPING).exists():
-            kept = self._site / KEEPING
+        last = self._site / LAST
+        if not last.exists() and (self._site / MOVING).exists():
+            last = self._site / MOVING
         else:
             for entry in self._published():
                 if entry.is_dir() and not entry.is_symlink():
                     shutil.rmtree(entry)
                 else:
                     entry.unlink()
-        entries = list(kept.glob("*"))
+        entries = list(last.glob("*"))
         for entry in entries:
             entry.rename(self._site / entry.name)
-        shutil.rmtree(kept, ignore_errors=True)
+        shutil.rmtree(last, ignore_errors=True)
         return bool(entries)
 
     def drop(self) -> None:
         shutil.rmtree(self._site / DROPPED, ignore_errors=True)
-        if (self._site / KEPT).exists():  # renamed first, so that half of it is never taken for a site
-            shutil.rmtree((self._site / KEPT).rename(self._site / DROPPED))
+        if (self._site / LAST).exists():  # renamed first, so that half of it is never taken for a site
+            shutil.rmtree((self._site / LAST).rename(self._site / DROPPED))
 
     def _published(self) -> list[Path]:
         return list(self._site.glob("[!.]*"))

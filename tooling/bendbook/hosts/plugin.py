@@ -235,9 +235,9 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             self._preview.built()
         if self._last_site is None:
             return
-        kept = "; the last good site is still in place" if self._restore() else ""
+        note = "; the last good site is still in place" if self._restore() else ""
         if isinstance(error, OSError):
-            raise Abort(f"{error.filename or 'the site'}: {error.strerror or error}{kept}") from error
+            raise Abort(f"{error.filename or 'the site'}: {error.strerror or error}{note}") from error
 
     def _restore(self) -> bool:
         last_site, self._last_site = self._last_site, None

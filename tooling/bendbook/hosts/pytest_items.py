@@ -126,11 +126,6 @@ class Prose(_Item):
         subject, chapters = check.subject, self.book.plan.book.texts
         if self.name not in chapters:
             return check.place.file not in chapters and not subject.jobs
-        is_of_the_book = (
-            subject.topic is Topic.BOOK and check.place.file not in chapters and not subject.example
-        )
-        return (
-            check.place.file == self.name
-            or is_of_the_book
-            or (subject.use is None and subject.example in self.examples)
-        )
+        if subject.topic is Topic.BOOK and check.place.file not in chapters and not subject.example:
+            return True
+        return check.place.file == self.name or (subject.use is None and subject.example in self.examples)

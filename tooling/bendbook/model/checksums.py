@@ -11,14 +11,14 @@ from bendbook.model.metrics import without_metric
 from bendbook.text.plain import diff, printable
 
 MAX_PLAIN_CHARS = 64
-MAX_KEPT_BYTES = 64 * 2**10
+MAX_STORED_OUTPUT = 64 * 2**10
 
 _DIGEST = re.compile(r"sha256:[0-9a-f]{12}")
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
 
 class Value(Struct, frozen=True, omit_defaults=True):
-    """A checksum and, where that is a digest of at most `MAX_KEPT_BYTES`, the output behind it."""
+    """A checksum and, where that is a digest of at most `MAX_STORED_OUTPUT`, the output behind it."""
 
     checksum: str
     output: str | None = None
@@ -40,7 +40,7 @@ def value_of(stdout: bytes) -> Value:
     text = printable(data)
     if len(text) <= MAX_PLAIN_CHARS and "\n" not in text and text.encode() == data:
         return Value(text)
-    return Value(digest_of(data), text if len(data) <= MAX_KEPT_BYTES else None)
+    return Value(digest_of(data), text if len(data) <= MAX_STORED_OUTPUT else None)
 
 
 def digest_of(data: bytes) -> str:

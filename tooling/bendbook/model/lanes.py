@@ -8,6 +8,8 @@ from msgspec import Struct
 from bendbook.model.problems import BookError
 from bendbook.text.words import suggest
 
+LANE_NAME = r"(cpu|simd)(?::([1-9][0-9]{0,3}))?|gpu-on-cpu|gpu"
+
 
 class Kind(StrEnum):
     CPU = "cpu"
@@ -23,10 +25,8 @@ class Lane(Struct, frozen=True):
 
     @staticmethod
     def parse(typed: str) -> "Lane":
-        if match := re.fullmatch(r"(cpu|simd):([1-9][0-9]{0,3})", typed):
-            return Lane(Kind(match[1]), int(match[2]))
-        if typed in (Kind.CPU, Kind.SIMD, Kind.GPU_ON_CPU, Kind.GPU):
-            return Lane(Kind(typed))
+        if match := re.fullmatch(LANE_NAME, typed):
+            return Lane(Kind(match[1] or typed), int(match[2]) if match[2] else None)
         known = suggest(typed, ["cpu", "cpu:1", "cpu:2", "simd", "simd:1", "gpu-on-cpu", "gpu"])
         raise BookError(f"unknown lane `{typed}`{known}")
 

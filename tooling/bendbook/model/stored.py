@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from bendbook.model.book import Argument
 from bendbook.model.checksums import Value
@@ -40,6 +41,9 @@ class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     @property
     def texts(self) -> tuple[tuple[str, ...], ...]:
         return tuple(passage.text for passage in self.passages)
+
+    def uncounted(self) -> "Pin":
+        return replace(self, passages=tuple(Passage(p.text, p.above, p.below) for p in self.passages))
 
     @property
     def flat_text(self) -> tuple[str, ...]:

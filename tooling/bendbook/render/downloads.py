@@ -1,20 +1,18 @@
 """An example as an archive that a reader can build, run and check without the book."""
 
-import io
 import posixpath
 import shlex
-import zipfile
 from typing import Any
 
 import msgspec
 
 from bendbook.model.addresses import download_uri, safe_name
-from bendbook.model.examples import MANIFEST, Case, Example
+from bendbook.model.examples import MANIFEST, Case, Example, point_label
 from bendbook.model.jobs import Program
 from bendbook.model.settings import Options
 from bendbook.model.verdict import Verdict
 from bendbook.render.instructions import SCRIPT, readme, script
-from bendbook.render.wheel import own_wheel, wheel_name
+from bendbook.render.wheel import archive, own_wheel, wheel_name
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
 README = "README.txt"
@@ -30,18 +28,14 @@ def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
 
 
 def _archive(example: Example, verdict: Verdict, site_url: str) -> bytes:
-    """One folder, or one for each point of a sweep. The same book gives the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as bundle:
-        for case in example.cases:
-            folder = safe_name(example.name) + (
-                f"/{safe_name(case.name[len(example.name) + 1 : -1])}" if case.point else ""
-            )
-            for name, data in _folder(example, case, verdict, site_url).items():
-                entry = zipfile.ZipInfo(f"{folder}/{name}")
-                entry.external_attr = (0o100755 if name == SCRIPT else 0o100644) << 16
-                bundle.writestr(entry, data, zipfile.ZIP_DEFLATED if len(data) > 2000 else zipfile.ZIP_STORED)
-    return buffer.getvalue()
+    """One folder, or one for each point of a sweep."""
+    found: dict[str, bytes] = {}
+    for case in example.cases:
+        folder = "/".join(map(safe_name, filter(None, [example.name, point_label(case.point)])))
+        found |= {
+            f"{folder}/{name}": data for name, data in _folder(example, case, verdict, site_url).items()
+        }
+    return archive(found, compress_from=2000)
 
 
 def _toml(document: dict[str, Any]) -> bytes:
@@ -89,9 +83,6 @@ def _options(program: Program, options: Options) -> dict[str, Any]:
     name = program.chosen or program.tool.language
     recipe = program.tool.recipe or options.toolchains.get(program.chosen)
     if recipe:  # where a compiler lies on the author's machine is no business of the reader's
-        return {
-            "toolchains": {
-                name: msgspec.structs.replace(recipe, compiler=posixpath.basename(recipe.compiler))
-            }
-        }
+        recipe = msgspec.structs.replace(recipe, compiler=posixpath.basename(recipe.compiler))
+        return {"toolchains": {name: recipe}}
     return {"languages": [name]} if name in options.languages else {}

@@ -23,10 +23,10 @@ def language_of(source: str) -> str:
 @lru_cache(maxsize=2048)
 def highlighted(lines: tuple[str, ...], language: str, revision: float, cache_dir: Path) -> tuple[str, ...]:
     """The HTML of each line."""
-    kept = Cache(cache_dir / "highlights", tuple[str, ...])
+    stored = Cache(cache_dir / "highlights", tuple[str, ...])
     key = digest(pygments.__version__, revision, language, lines)
-    if (found := kept.get(key)) is None:
-        kept.put(key, found := _highlight("\n".join(lines), _lexer(language)))
+    if (found := stored.get(key)) is None:
+        stored.put(key, found := _highlight("\n".join(lines), _lexer(language)))
     return found
 
 

@@ -1,6 +1,7 @@
 """Chapters as plain Markdown, for other site generators."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from bendbook.directives.base import InlineView
@@ -8,7 +9,7 @@ from bendbook.directives.cells import Cell
 from bendbook.directives.chart import ChartView
 from bendbook.directives.examples import ExamplesView
 from bendbook.directives.image import ImageView
-from bendbook.directives.machines import MachinesView
+from bendbook.directives.machines import MachineEntry, MachinesView
 from bendbook.directives.output import OutputView
 from bendbook.directives.tables import TableView
 from bendbook.model.chapters import Span
@@ -32,8 +33,9 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{marks}{language}\n{text}\n{marks}"
 
 
-def _table(headings: list[str], rows: list[list[str]]) -> str:
-    return "\n".join("| " + " | ".join(row) + " |" for row in [headings, ["---"] * len(headings), *rows])
+def _table(headings: list[str], rows: Iterable[Iterable[str]]) -> str:
+    lines = [map(escape, headings), ["---"] * len(headings), *rows]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
 
 
 def _cell(cell: Cell) -> str:
@@ -41,8 +43,8 @@ def _cell(cell: Cell) -> str:
     return f"{cell.text} ({notes})" if notes else cell.text
 
 
-def _source(provenance: str, url: str | None) -> str:
-    return escape(provenance) + (f" [Source]({quote(url, safe=':/?#&=%')})" if url else "")
+def _source(view: TableView | ChartView | MachineEntry) -> str:
+    return escape(view.provenance) + (f" [Source]({quote(view.url, safe=':/?#&=%')})" if view.url else "")
 
 
 def _output(view: OutputView) -> str:
@@ -75,16 +77,11 @@ class Markdown(Writer):
             case ChartView():
                 return self._chart(view, root)
             case ExamplesView():
-                rows = [[e.name, e.source, e.checksum, e.badge.text] for e in view.entries]
-                return _table(
-                    ["Example", "Source", "Checksum", "Status"], [list(map(escape, row)) for row in rows]
-                )
+                rows = (map(escape, [e.name, e.source, e.checksum, e.badge.text]) for e in view.entries)
+                return _table(["Example", "Source", "Checksum", "Status"], rows)
         assert isinstance(view, MachinesView)
-        rows = [
-            [escape(e.name), _source(e.provenance, e.url), escape(e.devices), e.examples]
-            for e in view.entries
-        ]
-        return _table(["Name", "Origin", "Devices", "Results"], rows)
+        origins = ([escape(e.name), _source(e), escape(e.devices), e.examples] for e in view.entries)
+        return _table(["Name", "Origin", "Devices", "Results"], origins)
 
     def _code(self, view: CodeView, root: str) -> str:
         lines = (f"{view.gap}\n{line.text}" if line.after_gap else line.text for line in view.lines)
@@ -103,18 +100,13 @@ class Markdown(Writer):
             notes = ", ".join(filter(None, [row.lane_note, *row.marks]))
             cells = [_cell(cell) for cell in row.cells] or [row.absence, *[""] * (len(view.headings) - 1)]
             checksum = [str(row.result.value or "")] if view.checksums else []
-            rows.append(
-                [row.result.case, row.result.lane + (f" ({notes})" if notes else ""), *cells, *checksum]
-            )
-        headings = ["Example", "Lane", *map(escape, view.headings), *(["Checksum"] if view.checksums else [])]
-        return (
-            _table(headings, [list(map(escape, row)) for row in rows])
-            + "\n\n"
-            + _source(view.provenance, view.url)
-        )
+            lane = f"{row.result.lane} ({notes})" if notes else row.result.lane
+            rows.append(map(escape, [row.result.case, lane, *cells, *checksum]))
+        headings = ["Example", "Lane", *view.headings, *(["Checksum"] if view.checksums else [])]
+        return f"{_table(headings, rows)}\n\n{_source(view)}"
 
     def _chart(self, view: ChartView, root: str) -> str:
-        parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view.provenance, view.url)}"]
+        parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view)}"]
         if view.spec:
             svg = drawing(self.verdict.book.settings.cache_dir, view, standalone=True).encode()
             self.files[uri := f"bendbook/charts/{digest(svg)[:16]}.svg"] = svg

@@ -31,11 +31,9 @@ class Site:
         self._templates = Templates(verdict.book.settings)
 
     def piece(self, view: View | None, root: str, problems: list[Problem]) -> Piece:
-        try:
-            markup = "" if view is None else self._templates.render(view.template, view=view, root=root)
-        except BookError as error:
-            self.problems.append(error.problem())
-            markup, problems = "", [*problems, error.problem()]
+        known = len(self.problems)
+        markup = "" if view is None else self._render(view.template, view, root)
+        problems = [*problems, *self.problems[known:]]
         inline = isinstance(view, InlineView)
         return Piece(markup, str(view) if inline else "", not inline, boxes(problems))
 
@@ -45,13 +43,15 @@ class Site:
         self.searchable = []
         for uri, view in listings(self.verdict, hosting):
             self.searchable += search_entries(uri, view)
-            try:
-                found[uri] = self._templates.render(
-                    "listing.html", view=view, root="../" * uri.count("/")
-                ).encode()
-            except BookError as error:
-                self.problems.append(error.problem())
+            found[uri] = self._render("listing.html", view, "../" * uri.count("/")).encode()
         return found | downloads.files(self.verdict, hosting.site_url)
+
+    def _render(self, template: str, view: object, root: str) -> str:
+        try:
+            return self._templates.render(template, view=view, root=root)
+        except BookError as error:
+            self.problems.append(error.problem())
+            return ""
 
 
 def pictures(verdict: Verdict) -> dict[str, bytes]:

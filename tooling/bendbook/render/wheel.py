@@ -3,8 +3,10 @@
 import importlib.metadata
 import importlib.util
 import io
+import math
 import os
 import zipfile
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -17,17 +19,23 @@ def wheel_name() -> str:
 @cache
 def own_wheel() -> bytes:
     """Not compressed, since every build makes it."""
-    own, buffer = importlib.metadata.distribution("bendbook"), io.BytesIO()
+    own = importlib.metadata.distribution("bendbook")
     info = f"bendbook-{own.version}.dist-info"
     files = _package("bendbook") | _package("bendlet")
     for name in ("METADATA", "WHEEL", "entry_points.txt"):
         files[f"{info}/{name}"] = (own.read_text(name) or "").encode()
     files[f"{info}/RECORD"] = "".join(f"{name},,\n" for name in [*files, f"{info}/RECORD"]).encode()
-    with zipfile.ZipFile(buffer, "w") as wheel:
+    return archive(files)
+
+
+def archive(files: Mapping[str, bytes], compress_from: float = math.inf) -> bytes:
+    """The same files give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as bundle:
         for name, data in files.items():
             entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            wheel.writestr(entry, data)
+            entry.external_attr = (0o100755 if name.endswith(".sh") else 0o100644) << 16
+            bundle.writestr(entry, data, zipfile.ZIP_DEFLATED if len(data) > compress_from else None)
     return buffer.getvalue()
 
 

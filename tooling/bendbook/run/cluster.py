@@ -35,9 +35,7 @@ class Host(Struct, eq=False):
         return job.key(self.machine.cores) in self.measured
 
 
-class Harvest(Struct):
-    hosts: list[Host] = []
-    unfinished: list[tuple[Job, str]] = []
+Harvest = tuple[list[Host], list[tuple[Job, str]]]  # and each job that was lost, with the host that lost it
 
 
 def survey(jobs: Sequence[Job]) -> tuple[str, str, Machine, Measured]:
@@ -68,7 +66,7 @@ class _Dispatcher:
 
     def __init__(self, client: Any, jobs: Sequence[Job], comparisons: Sequence[Comparison]) -> None:
         self.client, self.jobs, self.comparisons = client, jobs, comparisons
-        self.harvest = Harvest()
+        self.hosts: dict[str, Host] = {}
         self.workers: dict[str, Host] = {}
         self.untimed = [sitting for sitting in arrange(jobs, comparisons, ANY_CORES) if not sitting.timed]
         self.busy: dict[str, tuple[Sitting, Any]] = {}
@@ -79,12 +77,11 @@ class _Dispatcher:
             with suppress(TimeoutError):
                 wait([future for _, future in self.busy.values()], POLL_SECONDS, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
             self._collect()
-        for host in self.harvest.hosts:
-            self.harvest.unfinished += [(job, host.name) for sitting in host.timed for job in sitting.jobs]
+        hosts = list(self.hosts.values())
+        lost = [(job, host.name) for host in hosts for sitting in host.timed for job in sitting.jobs]
         for (job,) in (sitting.jobs for sitting in self.untimed):
-            untried = [host.name for host in self.harvest.hosts if not host.has(job)]
-            self.harvest.unfinished += [(job, name) for name in untried[:1]]
-        return self.harvest
+            lost += [(job, host.name) for host in hosts if not host.has(job)][:1]
+        return hosts, lost
 
     def _alive(self) -> set[str]:
         try:
@@ -99,7 +96,6 @@ class _Dispatcher:
         deadline = time.monotonic() + FIRST_WORKER_SECONDS
         while not self._alive() and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
-        hosts: dict[str, Host] = {}
         surveys = {worker: self._submit(worker, survey, self.jobs) for worker in sorted(self._alive())}
         for worker, future in surveys.items():
             while not future.done() and worker in self._alive():
@@ -116,10 +112,9 @@ class _Dispatcher:
             timed = [
                 sitting for sitting in arrange(possible, self.comparisons, machine.cores) if sitting.timed
             ]
-            self.workers[worker] = hosts.setdefault(name, Host(name, machine, obstacles, timed))
-        if not hosts:
+            self.workers[worker] = self.hosts.setdefault(name, Host(name, machine, obstacles, timed))
+        if not self.hosts:
             raise BookError("the cluster has no usable worker; start one with `dask worker ADDRESS`")
-        self.harvest.hosts = list(hosts.values())
 
     def _hand_out(self) -> bool:
         for worker, host in self.workers.items():

@@ -18,7 +18,7 @@ from bendbook.model.measurements import Ended, Ending, Measurement
 from bendbook.run.dependencies import Checker, Stamps, Watch, header_log, logged_headers
 from bendbook.run.machine_lock import machine_lock
 from bendbook.run.process import CannotStart, Supervisors
-from bendbook.run.runner import Runner, kept_text, lay_out, without_scratch
+from bendbook.run.runner import Runner, lay_out, shown_text, without_scratch
 from bendbook.toolchains.base import Build, Compiler, Failed, Rejected, Site, Unavailable
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, SEARCH_PATHS, Command, Finished, environment
 from bendbook.toolchains.machine import this_machine
@@ -142,7 +142,7 @@ class Executor:
             raise Ended(replace(ending, compiled=True)) from error
 
     def _said(self, output: bytes) -> str:
-        return kept_text(without_scratch(output, self._scratch[0]) if self._scratch else output)
+        return shown_text(without_scratch(output, self._scratch[0]) if self._scratch else output)
 
     def _new_folder(self) -> tuple[Path, Supervisors]:
         with self._guard:

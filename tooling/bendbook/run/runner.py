@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from bendbook.model.checksums import MAX_KEPT_BYTES, Value, checked_part, digest_of, value_of
+from bendbook.model.checksums import MAX_STORED_OUTPUT, Value, checked_part, digest_of, value_of
 from bendbook.model.jobs import Job, Limits, Run
 from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample
 from bendbook.run.process import Supervisors
@@ -61,9 +61,9 @@ class Runner:
             compiled=True,
             values=(_value(job.run, finished.stdout),),
             runs=1,
-            stdout=kept_text(finished.stdout),
-            stderr=kept_text(stderr),
-            stderr_texts=(kept_text(stderr),),
+            stdout=shown_text(finished.stdout),
+            stderr=shown_text(stderr),
+            stderr_texts=(shown_text(stderr),),
             stderr_values=(_value(replace(job.run, checksum=None), stderr),),
             digests=(tuple((name, digest_of(data)) for name, data in written.items()),) if written else (),
             written=written | {STDOUT: finished.stdout} if job.run.prints_picture else written,
@@ -90,11 +90,11 @@ def without_scratch(data: bytes, scratch: Path) -> bytes:
     return re.sub(re.escape(bytes(scratch)) + rb"/job-\w+/(?:code/)?", b"", data)
 
 
-def kept_text(data: bytes) -> str:
+def shown_text(data: bytes) -> str:
     shown = on_screen(data).rstrip().encode()
-    if len(shown) <= MAX_KEPT_BYTES:
+    if len(shown) <= MAX_STORED_OUTPUT:
         return shown.decode()
-    kept = shown[: shown.rfind(b"\n", 0, MAX_KEPT_BYTES) + 1 or MAX_KEPT_BYTES]
+    kept = shown[: shown.rfind(b"\n", 0, MAX_STORED_OUTPUT) + 1 or MAX_STORED_OUTPUT]
     return f"{kept.decode(errors='ignore').rstrip()}\n… and {len(shown) - len(kept):,} more bytes"
 
 

@@ -89,7 +89,7 @@ class Scheduler:
         programs = {job.program.key: job for sitting in timed for job in sitting.jobs}.values()
         checks = _first_lanes_first([sitting for sitting in sittings if not sitting.timed])
         with (
-            Progress(len(programs) + len(sittings)) as progress,
+            closing(Progress(len(programs) + len(sittings))) as progress,
             ThreadPoolExecutor(self.machine.cores) as pool,
         ):
             try:

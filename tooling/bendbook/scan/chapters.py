@@ -19,18 +19,19 @@ from bendbook.store.files import decode, read_text
 from bendbook.text.html import Placement
 
 
-def _commonmark(settings: Settings) -> Prose:
+def _parser(settings: Settings) -> Prose:
+    if settings.host.name == "mkdocs":
+        return Prose(settings)
     from bendbook.scan.commonmark import CommonMark  # loading it would slow the other host
 
     return CommonMark(settings)
 
 
-_PARSERS = {"mkdocs": Prose, "mdbook": _commonmark}
 _DIALECTS = {"mkdocs": (Snippets, MkDocs), "mdbook": (Snippets, MdBook)}
 
 
 def read_chapters(settings: Settings, paths: Iterable[Path]) -> tuple[tuple[Chapter, ...], list[Problem]]:
-    chapters, problems, prose = [], [], _PARSERS[settings.host.name](settings)
+    chapters, problems, prose = [], [], _parser(settings)
     for path in paths:
         name = settings.name_of(path)
         try:
@@ -47,7 +48,7 @@ def read_chapters(settings: Settings, paths: Iterable[Path]) -> tuple[tuple[Chap
 
 def read_body(settings: Settings, name: str, text: str) -> Chapter:
     """For a text with no front matter that is in no file. A directive that cannot be read has no parts."""
-    return _read(OpenChapter(settings, _PARSERS[settings.host.name](settings), name, text, 0))
+    return _read(OpenChapter(settings, _parser(settings), name, text, 0))
 
 
 def _read(chapter: OpenChapter) -> Chapter:

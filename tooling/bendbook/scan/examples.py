@@ -127,11 +127,11 @@ class ExampleMaker:
         if file:
             name, data = expected_in(file, self.source, self.code)
             return value_of(data), self.code.shown(name)
-        if (stated := expect.get(point_label(point)) if isinstance(expect, dict) else expect) is not None:
-            return value_of(str(stated).encode()), f"`expect` at {self.expect_at}"
+        if (declared := expect.get(point_label(point)) if isinstance(expect, dict) else expect) is not None:
+            return value_of(str(declared).encode()), f"`expect` at {self.expect_at}"
         first = self.code.text(self.source).rstrip().count("\n") + 1 - (trailer or "").count("\n")
-        stated_by = f"the `#|` lines at {self.code.place(self.source, first)}"
-        return None if trailer is None else value_of(trailer.encode()), stated_by
+        declared_by = f"the `#|` lines at {self.code.place(self.source, first)}"
+        return None if trailer is None else value_of(trailer.encode()), declared_by
 
 
 def _check_expect(table: Table, points: list[Point]) -> None:

@@ -60,12 +60,8 @@ def gather(code: CodeDir, toolchain: Toolchain, entry: Entry, altered: Mapping[s
 
 def _targets(code: CodeDir, wanted: Import) -> list[str]:
     for candidate in wanted.candidates:
-        if (
-            found := [candidate]
-            if code.has(candidate)
-            else code.matching(candidate)
-            if "*" in candidate
-            else []
-        ):
+        if code.has(candidate):
+            return [candidate]
+        if "*" in candidate and (found := code.matching(candidate)):
             return found
     return []

@@ -28,19 +28,16 @@ from bendbook.toolchains.registry import Toolchains
 
 def scan(settings: Settings, paths: Iterable[Path]) -> Book:
     chapters, problems = read_chapters(settings, paths)
-    code = CodeDir(settings)
+    code, uses = CodeDir(settings), [use for chapter in chapters for use in chapter.uses]
     try:
         toolchains = Toolchains(settings.options)
-    except BookError as error:
-        return Book(settings, chapters, (*problems, error.at(settings.place_of_option("languages"))))
-    uses = [use for chapter in chapters for use in chapter.uses]
-    inline, refused = read_inline(uses, code, toolchains)
-    problems += refused.values()
-    try:
+        inline, refused = read_inline(uses, code, toolchains)
+        problems += refused.values()
         main_of = partial(_main_of, code, toolchains)
         manifest = read_manifest(code.path(MANIFEST), code.shown(MANIFEST), inline, main_of)
     except BookError as error:
-        return Book(settings, chapters, (*problems, error.problem()))
+        problems.append(error.at(error.place or settings.place_of_option("languages")))
+        return Book(settings, chapters, tuple(problems))
     uses = [use for use in uses if use not in refused]
     return _Reader(settings, code, toolchains, manifest).read(chapters, uses, problems)
 
@@ -209,11 +206,8 @@ class _Reader:
         if isinstance(quote, Define) and quote.source not in self.manifest.sources:
             return (quote.source,)  # its table is broken, and says so
         named = not isinstance(quote, Included) and self.manifest.sources.get(quote.source)
-        source = (
-            self.code.locate(quote.source)
-            if isinstance(quote, Included)
-            else self._locate(named or quote.source)
-        )
+        locate = self.code.locate if isinstance(quote, Included) else self._locate
+        source = locate(named or quote.source)
         file = self._source(source)
         names = tuple(self.tables_of.get(source, ()))
         if not names and source not in self.modules and self.toolchains.for_file(source):

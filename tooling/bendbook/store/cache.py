@@ -7,8 +7,6 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from bendbook.store.files import write_atomically
-
 Entry = TypeVar("Entry")
 
 _SEAL_BYTES = 32
@@ -28,8 +26,9 @@ class Cache(Generic[Entry]):
 
     def put(self, key: str, entry: Entry) -> None:
         data = msgspec.msgpack.encode(entry)
-        with suppress(OSError):
-            write_atomically(self._folder / key, _seal(key, data) + data, durable=False)
+        with suppress(OSError):  # the seal shows up a write that was cut short, or mixed with another
+            self._folder.mkdir(parents=True, exist_ok=True)
+            (self._folder / key).write_bytes(_seal(key, data) + data)
 
     def discard(self, key: str) -> None:
         with suppress(OSError):

@@ -44,16 +44,9 @@ def read_merged(path: Path, name: str) -> str:
     return text
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Replace `path` in one step. A link is followed, and the old file's permissions are kept."""
-    path = path.resolve()
-    with _staged(path, data, durable) as partial:
-        partial.replace(path)
-
-
 @contextmanager
 def _staged(path: Path, data: bytes, durable: bool) -> Iterator[Path]:
-    """A hidden file beside `path` that holds `data`."""
+    """A hidden file beside `path` that holds `data`, and has its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
@@ -74,7 +67,7 @@ def save(path: Path, data: bytes, name: str, *, durable: bool = True) -> None:
 
 
 def save_all(files: Iterable[tuple[Path, bytes, str]], *, durable: bool = True) -> None:
-    """Write the author's files, all or none. Each comes with its name for messages."""
+    """Write the author's files, all or none. Links are followed. Each comes with its name for messages."""
     with ExitStack() as stack, ExitStack() as undo:
         staged, name = [], ""
         try:
@@ -98,7 +91,7 @@ def _put_back(path: Path, data: bytes | None) -> None:
     if data is None:
         path.unlink()
     else:
-        write_atomically(path, data)
+        save(path, data, path.name)
 
 
 @contextmanager

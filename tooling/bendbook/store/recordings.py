@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from bendbook.model import lanes
 from bendbook.model.checksums import Value
 from bendbook.model.examples import Point
-from bendbook.model.lanes import Lane
+from bendbook.model.lanes import LANE_NAME, Lane
 from bendbook.model.measurements import Ending, Lockstep, Machine, Measurement, Times
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
@@ -27,7 +27,7 @@ class _Row(Times, frozen=True, omit_defaults=True):
     """A result as the file spells it."""
 
     example: str
-    lane: str
+    lane: Annotated[str, Meta(pattern=f"^(?:{LANE_NAME}|check)$")]
     status: Literal["measured", "verified", "unavailable"]
     fingerprint: str
     date: str
@@ -62,18 +62,15 @@ class _File(Struct, frozen=True):
 
 def read_recording(path: Path, name: str) -> tuple[Machine, list[Result]]:
     text = read_merged(path, name)
-    advice = "restore it from version control, or delete it and record again"
     try:
         document = msgspec.json.decode(text)
         check_format(document, FORMAT, name)
         file = msgspec.convert(document, _File)
     except msgspec.MsgspecError as error:
+        advice = "restore it from version control, or delete it and record again"
         raise BookError(f"is damaged ({error}); {advice}", Place(name, 1)) from error
     origin = Origin(str(file.machine), file.machine.cores, path.stem)
-    try:
-        return file.machine, [_result(row, origin) for row in file.results]
-    except BookError as error:
-        raise BookError(f"is damaged ({error}); {advice}", Place(name, 1)) from error
+    return file.machine, [_result(row, origin) for row in file.results]
 
 
 def write_recording(path: Path, name: str, machine: Machine, results: Iterable[Result]) -> None:

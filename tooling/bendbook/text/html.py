@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from html.parser import HTMLParser
 
+from msgspec import Struct
+
 _CODE_TAGS = {"pre", "code", "script", "style"}
 _CODE_CLASSES = {"highlight", "codehilite", "arithmatex"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -39,11 +41,10 @@ def placements_in_html(html: str, pattern: re.Pattern[str]) -> dict[str, Placeme
     return dict(sorted(find_in_html(html, pattern)))
 
 
-class _Element:
-    def __init__(self, tag: str, classes: str) -> None:
-        self.tag = tag
-        self.is_code = tag in _CODE_TAGS or not _CODE_CLASSES.isdisjoint(classes.split())
-        self.closed = False  # prose may mention a tag, which then encloses nothing
+class _Element(Struct):
+    tag: str
+    is_code: bool
+    closed: bool = False  # prose may mention a tag, which then encloses nothing
 
 
 def _placement(placement: Placement, around: list[_Element]) -> Placement:
@@ -61,7 +62,8 @@ class _Finder(HTMLParser):
         self.found: list[tuple[str, Placement, list[_Element]]] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._open.append(_Element(tag, dict(attrs).get("class") or ""))
+        classes = (dict(attrs).get("class") or "").split()
+        self._open.append(_Element(tag, tag in _CODE_TAGS or not _CODE_CLASSES.isdisjoint(classes)))
         self._look(tag, Placement.TAG)
         for name, value in attrs:
             self._look(name, Placement.TAG)

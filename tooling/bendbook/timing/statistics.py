@@ -25,11 +25,11 @@ def estimate(numbers: Sequence[float]) -> tuple[float, float, float]:
     if size == 1:
         return ordered[0], -math.inf, math.inf
     cut = int(TRIMMED_SHARE * size)
-    kept = ordered[cut : size - cut]
-    mean = math.fsum(kept) / len(kept)
-    winsorised = [kept[0]] * cut + kept + [kept[-1]] * cut
+    inner = ordered[cut : size - cut]
+    mean = math.fsum(inner) / len(inner)
+    winsorised = [inner[0]] * cut + inner + [inner[-1]] * cut
     middle = math.fsum(winsorised) / size
     squares = math.fsum((number - middle) ** 2 for number in winsorised)
-    freedom = len(kept) - 1
-    reach = _STUDENT[min(freedom, len(_STUDENT)) - 1] * math.sqrt(squares / (len(kept) * freedom))
+    freedom = len(inner) - 1
+    reach = _STUDENT[min(freedom, len(_STUDENT)) - 1] * math.sqrt(squares / (len(inner) * freedom))
     return mean if cut else median(ordered), mean - reach, mean + reach

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from bendbook.model.figures import Figure, Ratio
+from bendbook.model.figures import Figure
 from bendbook.model.jobs import Comparison, Job, Term
 from bendbook.model.measurements import Times
 from bendbook.model.metrics import COLD
@@ -82,13 +82,15 @@ def wanted(sitting: Sitting, times: Mapping[Job, Times], *, draft: bool = False)
 def is_trustworthy(sitting: Sitting, times: Mapping[Job, Times]) -> bool:
     """Whether a later build may use these times again, or must try for better ones."""
     for comparison in sitting.comparisons:
-        if any(figure.busy for _, figure in _figures(comparison, times)):
+        figures = [figure for _, figure in _figures(comparison, times)]
+        if any(figure.busy for figure in figures):
             return False
-        for baseline, subject, ratio in _ratios(comparison, times):
+        for subject in figures[1:]:
+            ratio = ratio_of(figures[0], subject)
             if ratio.busy:
                 return False
             if comparison.bounds and rule(ratio, comparison.bounds) is not Ruling.HOLDS:
-                disturbed = any(run.disturbed for run in (*baseline.observations, *subject.observations))
+                disturbed = any(run.disturbed for run in (*figures[0].observations, *subject.observations))
                 if disturbed or comparison.bounds.exclude(ratio.value, ratio.value):
                     return False
     return True
@@ -132,9 +134,3 @@ def _figures(comparison: Comparison, times: Mapping[Job, Times]) -> list[tuple[T
             if figure:
                 found.append((term, figure))
     return found
-
-
-def _ratios(comparison: Comparison, times: Mapping[Job, Times]) -> Iterator[tuple[Figure, Figure, Ratio]]:
-    figures = [figure for _, figure in _figures(comparison, times)]
-    for figure in figures[1:]:
-        yield figures[0], figure, ratio_of(figures[0], figure)

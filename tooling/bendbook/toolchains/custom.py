@@ -66,16 +66,11 @@ class Custom(Toolchain):
 class CustomCompiler(Compiler):
     def __init__(self, name: str, recipe: Recipe) -> None:
         self._recipe = recipe
-        stamps = []
-        for words in (recipe.build, recipe.run):
-            if words and "{" not in words[0]:
-                if (path := shutil.which(words[0])) is None:
-                    if recipe.optional:
-                        raise Unavailable(f"this machine has no `{words[0]}`")
-                    raise Failed(
-                        f"needs `{words[0]}`, which is not on PATH; install it, or set `optional: true`"
-                    )
-                stamps.append(f"{Path(path).resolve()} {Path(path).stat().st_mtime}")
+        for tool in (*recipe.build[:1], *recipe.run[:1]):
+            if "{" not in tool and shutil.which(tool) is None:
+                if recipe.optional:
+                    raise Unavailable(f"this machine has no `{tool}`")
+                raise Failed(f"needs `{tool}`, which is not on PATH; install it, or set `optional: true`")
         code, answer = ask(recipe.version) if recipe.version else (0, "")
         if code:
             raise Failed(
@@ -83,7 +78,7 @@ class CustomCompiler(Compiler):
             )
         numbered = re.search(r"^.*\d\.\d.*$", answer, re.M)
         self.label = (numbered[0] if numbered else answer.partition("\n")[0])[:80] or name
-        self.version = answer or "\n".join(stamps)
+        self.version = answer
 
     def tools(self, program: Program) -> list[list[str]]:
         return [[*self._recipe.build, *program.flags]]

@@ -9,9 +9,9 @@ from bendbook.directives.quote import Style
 from bendbook.model.chapters import Span
 from bendbook.model.problems import BookError
 from bendbook.scan.dialects.base import Dialect, OpenChapter
+from bendbook.scan.dialects.nested import expand
 from bendbook.scan.includes import Cut, Include
 from bendbook.scan.markdown import Landmark, Line
-from bendbook.scan.nested import expand
 from bendbook.text.html import Placement
 
 INCLUDE = re.compile(r"(\\?)\{\{\s*#(include|rustdoc_include|playground|playpen)\s+([^}]+?)\s*\}\}")

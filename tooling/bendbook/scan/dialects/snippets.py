@@ -9,9 +9,9 @@ from bendbook.model.chapters import Span, Use
 from bendbook.model.problems import BookError
 from bendbook.model.settings import SNIPPETS
 from bendbook.scan.dialects.base import Dialect, OpenChapter
+from bendbook.scan.dialects.nested import expand
 from bendbook.scan.includes import Cut, Include
 from bendbook.scan.markdown import Landmark, Line, Scissors
-from bendbook.scan.nested import expand
 from bendbook.text.html import Placement
 
 _LINE = re.compile(r"""(\s*)(;*)-+8<-+(?:[ \t]+(["'])(.+)\3)?\s*""")

@@ -70,19 +70,10 @@ class Upstream(BendCompiler):
         trial = build.command(*runtime_arguments(build, ["--threads", "0"]), env=self._loader)
         answer = finished if finished.code else site.execute(trial)
         reasons = [reason for sign, reason in _CANNOT_START.items() if re.search(sign, answer.stderr)]
-        if reasons and Path(f"{site.binary}.c").exists():
+        if reasons and Path(emitted := f"{site.binary}.c").exists():
             # A build for the GPU that fails or cannot start takes the CPU lanes with it. This is upstream's
             # recipe for the CPU alone.
-            by_hand = (
-                *self._cc,
-                "-std=c11",
-                "-O3",
-                f"{site.binary}.c",
-                "-lpthread",
-                "-lm",
-                "-o",
-                site.binary,
-            )
+            by_hand = (*self._cc, "-std=c11", "-O3", emitted, "-lpthread", "-lm", "-o", site.binary)
             if (rebuilt := site.execute(Command(by_hand))).code:
                 raise Failed("could not be built for the CPU alone", answer.stderr + rebuilt.stderr)
             build = replace(build, no_device=reasons[0])
@@ -107,15 +98,8 @@ class Upstream(BendCompiler):
             return Evidence(finished.stderr)
         if finished.code == 1 and (refusal := _NO_GPU.search(finished.stderr)):
             raise Unavailable(refusal[1].decode(errors="replace"))
-        spoiled = RECOMPILING in finished.stderr
-        if sys.platform != "linux":
-            return Evidence(
-                finished.stderr, f"{this_machine().processor} (Metal; launches not counted)", None, spoiled
-            )
-        device = find_device("cuda", "gpu")
-        return Evidence(
-            finished.stderr,
-            device.name if device else "CUDA device",
-            len(logged_launches(home)),
-            spoiled,
-        )
+        device, launches = f"{this_machine().processor} (Metal; launches not counted)", None
+        if sys.platform == "linux":
+            card = find_device("cuda", "gpu")
+            device, launches = card.name if card else "CUDA device", len(logged_launches(home))
+        return Evidence(finished.stderr, device, launches, RECOMPILING in finished.stderr)

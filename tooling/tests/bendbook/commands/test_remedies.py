@@ -101,7 +101,7 @@ def test_an_accepted_output_stands_in_for_a_pin_that_is_not_there_yet(book):
     assert "line numbers not checked" in book.page().words
     book.write("code/a.c", c_printing("new\nheader\nthe hot loop\nfooter"))
     book.run("accept").fails("moved to 3", "first mend the other problem")
-    book.run("accept", "--here", "chapters/index.md:3").ok()
+    book.run("accept", "--here", "chapters/index.md:3").fails("1 change", "bendbook accept a.c")
     assert book.published().one("pre").text == "header" and "not checked" not in book.page().words
 
 

@@ -1,6 +1,7 @@
 """What reaches the page."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -219,6 +220,15 @@ results = [
 """
 
 
+def bar_widths(chart):
+    return [float(re.search(r"h([\d.]+)", bar["d"])[1]) for bar in chart.select(".mark-rect.role-mark path")]
+
+
+def dots(chart):
+    marks = chart.select(".mark-symbol.role-mark path")
+    return [tuple(map(float, re.findall(r"[\d.]+", mark["transform"]))) for mark in marks]
+
+
 def test_a_chart_draws_its_figures_to_scale_and_says_them_in_words(book):
     book.write("book/measurements/paper.toml", CITED)
     book.chapter("""
@@ -228,13 +238,13 @@ def test_a_chart_draws_its_figures_to_scale_and_says_them_in_words(book):
     """)
     page = book.published()
     bars, lines, stacked = page.select("svg")
-    widths = [float(bar["width"]) for bar in bars.select("rect")]
+    widths = bar_widths(bars)
     assert [round(width / widths[-1]) for width in widths] == [8, 4, 2, 1]
     assert bars.one("desc").text.startswith("cpu:1 (1 thread): 8.0 s (range 7–9 s); cpu:2 (2 threads): 4 s")
-    heights = [float(dot["cy"]) for dot in lines.select("circle")]
+    heights = [y for _, y in dots(lines)]
     assert (heights[1] - heights[0]) == pytest.approx(2 * (heights[2] - heights[1]), abs=0.3)
-    entry, work = (float(bar["width"]) for bar in stacked.one("g").select("rect"))
-    assert entry == pytest.approx(3 * work, abs=0.3)
+    whole, entry = bar_widths(stacked)
+    assert entry == pytest.approx(0.75 * whole, abs=0.3)
     assert "Cited, not measured by this book: A <Paper>." in page.words
 
 
@@ -243,9 +253,9 @@ def test_a_line_chart_gives_its_values_on_a_true_axis(book):
     book.write("book/measurements/paper.toml", cited)
     book.chapter('{{ chart("x", machine="paper") }}')
     chart = book.published().one("svg")
-    one, two, fourteen, _ = (float(dot["cx"]) for dot in chart.select("circle"))
+    one, two, fourteen = (x for x, _ in dots(chart))
     assert fourteen - two == pytest.approx(12 * (two - one), abs=1.5)
-    assert {"8.0 s", "1", "14"} <= {text.words for text in chart.select("text")}
+    assert {"s", "8", "1", "14", "gpu"} <= {text.words for text in chart.select("text")}
 
 
 def test_a_header_of_many_examples_has_one_badge(book):

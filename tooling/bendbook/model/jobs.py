@@ -41,6 +41,7 @@ class Program(Struct, frozen=True, dict=True):
     fails: tuple[str, ...] = ()
     needs_upstream: bool = False
     chosen: str = ""  # the name that its table gives as `toolchain`
+    target: tuple[str, ...] = ()  # what its project's build tool calls it
 
     @cached_property
     def key(self) -> str:

@@ -75,7 +75,8 @@ class ExampleMaker:
         self.altered |= altered.keys()
         text, trailer = split_expectation(altered.get(source, self.code.text(source)))
         flags = tuple(map(fill, table.flags))
-        files = gather(self.code, toolchain, Entry(source, flags), altered | {source: text})
+        entry = Entry(source, flags, self.settings)
+        files = gather(self.code, toolchain, entry, altered | {source: text})
         for name in altered.keys() - files.keys() - self.inputs.keys():
             raise FieldError("replace", f"`{source}` does not use `{name}`, so nothing would be replaced")
         inputs = dict(self.inputs)
@@ -97,6 +98,7 @@ class ExampleMaker:
             table.refusals,
             table.needs == "upstream",
             table.toolchain or "",
+            toolchain.target(entry),
         )
         args, rts = tuple(map(fill, table.args)), tuple(map(fill, table.rts))
         run = Run(

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 
 from bendbook.model.problems import BookError
-from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
+from bendbook.scan.code_dir import MAX_FILES, MAX_INPUT_BYTES, CodeDir
 from bendbook.text.plain import normalise
 from bendbook.toolchains.base import Content, Entry, Import, Toolchain
-
-MAX_FILES = 1000
 
 
 def split_expectation(text: str) -> tuple[str, str | None]:
@@ -42,6 +40,9 @@ def gather(code: CodeDir, toolchain: Toolchain, entry: Entry, altered: Mapping[s
     queue = list(files)
     for name in queue:
         for wanted in toolchain.imports(name, files[name], entry):
+            if wanted.data is not None:
+                files[wanted.candidates[0]] = wanted.data
+                continue
             try:
                 targets = [code.locate(target) for target in _targets(code, wanted)]
             except BookError as error:
@@ -53,6 +54,8 @@ def gather(code: CodeDir, toolchain: Toolchain, entry: Entry, altered: Mapping[s
                 elif found not in files:
                     files[found] = read(found, wanted.content)
                     queue.append(found)
+            if wanted.content is Content.BYTES:
+                code.check_total(filter(code.has, files))
             if len(files) > MAX_FILES:
                 raise BookError(f"`{entry.source}` uses more than the limit of {MAX_FILES} files")
     return dict(sorted((placeholders | files).items()))

@@ -39,9 +39,9 @@ class Failed(Exception):
 class Rejected(Exception):
     """The compiler worked, and refused the program."""
 
-    def __init__(self, diagnostic: bytes) -> None:
+    def __init__(self, diagnostic: bytes, label: str = "") -> None:
         super().__init__("rejected")
-        self.diagnostic = diagnostic
+        self.diagnostic, self.label = diagnostic, label
 
 
 class Content(Enum):
@@ -59,6 +59,7 @@ class Import(Struct, frozen=True):
     candidates: list[str]
     offset: int = 0  # in the source, for messages
     content: Content = Content.TEXT
+    data: bytes | None = None  # of a file from above `code/`, which then has the first candidate's name
 
 
 class Entry(Struct, frozen=True):
@@ -66,10 +67,11 @@ class Entry(Struct, frozen=True):
 
     source: str
     flags: tuple[str, ...]
+    settings: Settings
 
 
 class Toolchain(ABC):
-    """What can be told about a language's programs from their text. It starts no process."""
+    """What can be told about a language's programs before they are built."""
 
     name: str
     suffixes: tuple[str, ...]  # of its programs
@@ -95,6 +97,17 @@ class Toolchain(ABC):
         return iter(())
 
     def has_main(self, source: str, files: Files) -> bool:
+        return True
+
+    def has_entry_point(self, source: str, data: bytes) -> bool:
+        """Whether a quoted file is run on its own, though another example uses it."""
+        return self.needs_main and self.has_main(source, {source: data})
+
+    def target(self, entry: Entry) -> tuple[str, ...]:
+        """What a project's build tool calls the source. The compiler finds it in the program."""
+        return ()
+
+    def can_read_files(self, program: Program) -> bool:
         return True
 
     def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
@@ -143,13 +156,16 @@ class Build(Struct, frozen=True):
     no_lockstep: str | None = None
     plain_options: bool = False  # a Bend binary from before `+RTS`
     proved: bool = False  # the checker reported a proof in the source, and nothing unsafe
+    label: str = ""  # of the compiler that built it, where the program has a say in that
+    env: dict[str, str] = {}  # what its build tool would give it
+    copy: Path | None = None  # of the folder `code`, made afresh for each run
 
     def path(self, name: str) -> str:
         """Of one of the program's files, for an interpreter."""
-        return str(self.folder / "code" / name)
+        return str((self.copy or self.folder / "code") / name)
 
     def command(self, *args: str, env: dict[str, str] | None = None) -> Command:
-        return Command((f"./{BINARY}", *args), env or {}, str(self.folder / BINARY))
+        return Command((f"./{BINARY}", *args), self.env | (env or {}), str(self.folder / BINARY))
 
 
 class Evidence(Struct, frozen=True):
@@ -167,13 +183,10 @@ class Compiler(ABC):
 
     label: str
     version: str  # all that can change the compiled code, for the cache's key
+    short_names: Mapping[str, str] = {}  # for the folders of its installation, in what a page shows
 
     def identity(self, lane: Lane) -> object:
         return (self.version, devices("opencl"), devices("cuda")) if lane.on_device else self.version
-
-    def tools(self, program: Program) -> list[list[str]]:
-        """The commands that build it, as far as they name programs and files outside the job."""
-        return []
 
     def has_gpu(self) -> bool:
         return find_device("opencl", "gpu") is not None
@@ -185,7 +198,7 @@ class Compiler(ABC):
     def build(self, program: Program, site: Site) -> Build: ...
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
-        """It starts in a folder that holds only the example's inputs."""
+        """It starts among the example's inputs and, if it names one with `build.path`, its own files."""
         return build.command(*job.run.args)
 
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:

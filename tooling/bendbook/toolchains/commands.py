@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -16,9 +17,9 @@ ALLOWED = (
     *("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "RUSTICL_ENABLE"),
     *("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
 )
-SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "BEND_LIB")
+_SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "BEND_LIB")
 ALLOWED_FOR_COMPILERS = (
-    *("HOME", "CC", "SDKROOT", "DEVELOPER_DIR", "PYTHONPATH", *SEARCH_PATHS),
+    *("HOME", "CC", "SDKROOT", "DEVELOPER_DIR", "PYTHONPATH", *_SEARCH_PATHS),
     *("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"),
     *("CXX", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "PYENV_VERSION"),
 )
@@ -29,6 +30,7 @@ class Command(Struct, frozen=True):
     args: tuple[str, ...]
     env: dict[str, str] = {}
     executable: str | None = None  # where it differs from `args[0]`, which a program can print
+    folder: str = ""  # in which it starts, below the usual one
 
 
 class Finished(Struct, frozen=True):
@@ -40,6 +42,7 @@ class Finished(Struct, frozen=True):
     user: float = 0
     memory: float | None = None
     lost: float = 0
+    seen: tuple[dict[str, str], list[str]] | None = None  # what the watcher saw, if there was one
 
     def fault(self, limits: Limits, status: int = 0) -> str | None:
         """What went wrong, as the end of a sentence about the program."""
@@ -67,7 +70,9 @@ def environment_digest(names: Iterable[str]) -> str:
     return digest(values)[:16] if values else ""
 
 
-def ask(args: Iterable[str], env: Mapping[str, str] = {}, stdin: str = "") -> tuple[int, str]:
+def ask(
+    args: Iterable[str], env: Mapping[str, str] = {}, stdin: str = "", cwd: Path | None = None
+) -> tuple[int, str]:
     """Put a quick question to a tool, such as its version: its exit status and all that it printed."""
     try:
         answer = subprocess.run(
@@ -75,6 +80,7 @@ def ask(args: Iterable[str], env: Mapping[str, str] = {}, stdin: str = "") -> tu
             input=stdin.encode(),
             capture_output=True,
             timeout=30,
+            cwd=cwd,
             env=environment(ALLOWED_FOR_COMPILERS) | dict(env),
         )
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -80,9 +80,6 @@ class CustomCompiler(Compiler):
         self.label = (numbered[0] if numbered else answer.partition("\n")[0])[:80] or name
         self.version = answer
 
-    def tools(self, program: Program) -> list[list[str]]:
-        return [[*self._recipe.build, *program.flags]]
-
     def build(self, program: Program, site: Site) -> Build:
         if not self._recipe.build:
             if program.fails:

@@ -8,7 +8,6 @@ from bendbook.model.jobs import Job, Program
 from bendbook.model.lanes import Kind
 from bendbook.toolchains import base
 from bendbook.toolchains.base import Build, Compiler, Failed, Rejected, Site, Unavailable
-from bendbook.toolchains.c.compilers import c_compiler
 from bendbook.toolchains.commands import Command, Finished, environment
 
 _GPU_OPTION = {Kind.GPU: "on", Kind.GPU_ON_CPU: "cpu-device", Kind.SIMD: "simd"}
@@ -26,9 +25,6 @@ class BendCompiler(Compiler):
         self._command = command
         self.label = label
         self.version = version
-
-    def tools(self, program: Program) -> list[list[str]]:
-        return [self._command, c_compiler()]
 
     def build(self, program: Program, site: Site) -> Build:
         start = (*self._command, base.as_argument(program.source))

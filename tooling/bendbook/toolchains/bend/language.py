@@ -20,6 +20,10 @@ _IMPORT = re.compile(rb'^[ \t]*import[ \t]+(?:"([^"\n]+)"|([^\s#][^#\n]*?\.bend)
 _HUB_PACKAGE = re.compile(r"0x[0-9a-fA-F]+/|[^/]+@[0-9.]+/")
 _NOISE = re.compile(rb"#[^\n]*|" + LITERALS, re.S)
 
+_WITHOUT_FILES = set(
+    b"Array Bool Chan Char Cmp Either F32 IO List Map Maybe Nat Result Set String U32".split()
+)
+
 
 class Bend(Toolchain):
     name = "bend"
@@ -56,6 +60,17 @@ class Bend(Toolchain):
 
     def has_main(self, source: str, files: Files) -> bool:
         return bool(re.search(rb"\bdef\s+main\??\s*\(", _NOISE.sub(b" ", files[source])))
+
+    def can_read_files(self, program: Program) -> bool:
+        """Unless all that it names is its own, or a part of Base that has no such effect."""
+        imports = [match[2] for data in program.files.values() for match in _IMPORT.finditer(data)]
+        if not all(imports) or any(_HUB_PACKAGE.match(name.decode(errors="replace")) for name in imports):
+            return True
+        code = b"\n".join(_NOISE.sub(b" ", data) for data in program.files.values())
+        aliases = set(re.findall(rb"\bas\s+(\w+)", code))
+        own = set(re.findall(rb"\b(?:def|law|type)\s+([\w.]+)", code))
+        names = set(re.findall(rb"(?<![\w.])[A-Z]\w*\.[\w.]+", code)) - own
+        return any(name.partition(b".")[0] not in aliases | _WITHOUT_FILES for name in names)
 
     def usual_lanes(self, program: Program) -> tuple[Lane, ...]:
         """Any `!` earns the device lanes. The compiler later says whether `main` reaches one."""

@@ -52,9 +52,6 @@ class Cc(Compiler):
         number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", self.version))
         self.label = f"{family} {number[0]}" if number else family
 
-    def tools(self, program: Program) -> list[list[str]]:
-        return [[*self._command, *program.flags]]
-
     def build(self, program: Program, site: Site) -> Build:
         return Build(site.folder, site.compile(*self._command, *arguments(program, site.binary)))
 

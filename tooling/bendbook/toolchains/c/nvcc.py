@@ -50,9 +50,6 @@ class Nvcc(Compiler):
         added = " ".join(os.environ.get(f"NVCC_{where}_FLAGS", "") for where in ("PREPEND", "APPEND"))
         return [*added.split(), *program.flags]
 
-    def tools(self, program: Program) -> list[list[str]]:
-        return [[self._nvcc, *self._flags(program)]]
-
     def has_gpu(self) -> bool:
         return self._device is not None
 

@@ -1,6 +1,7 @@
 """Checking and running Python programs."""
 
 import posixpath
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,14 +25,10 @@ from bendbook.toolchains.api import (
     ask,
 )
 
-# Where it really is, so that no launcher is timed; then its version, and each package that it has.
-_DESCRIBE = """
-import os, platform, sys
-print(sys.executable)
-print("Python", platform.python_version())
-folders = [folder for folder in sys.path if os.path.isdir(folder)]
-print(sorted(name for folder in folders for name in os.listdir(folder) if name.endswith("-info")))
-"""
+# Where it really is, so that no launcher is timed.
+_DESCRIBE = """import sys
+print(sys.executable, sys.prefix, sys.base_prefix, "Python " + sys.version.split()[0], sep="\\n")"""
+_MAIN = re.compile(rb"""^if\b.*(?:__name__.*["']__main__["']|["']__main__["'].*__name__)""", re.M)
 
 
 class Python(Toolchain):
@@ -46,6 +43,9 @@ class Python(Toolchain):
         from bendbook.toolchains.python.reading import imports  # loading a grammar would slow every build
 
         return imports(name, data, posixpath.dirname(entry.source))
+
+    def has_entry_point(self, source: str, data: bytes) -> bool:
+        return bool(_MAIN.search(data))
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
         start = [posixpath.basename(program.tool.compiler) or "python3", *program.flags]
@@ -63,13 +63,13 @@ class Interpreter(Compiler):
         code, self.version = ask([command, "-I", "-c", _DESCRIBE])
         if code:
             raise Failed(f"needs Python, and `{command}` does not run; install it", self.version.encode())
-        self._path, self.label, *_ = self.version.split("\n")
-
-    def tools(self, program: Program) -> list[list[str]]:
-        return [[self._path, *program.flags]]
+        self._path, prefix, base, self.label, *_ = self.version.split("\n")
+        self.short_names = {folder: "<python>" for folder in (prefix, base) if not folder.startswith("/usr")}
 
     def build(self, program: Program, site: Site) -> Build:
+        """Its modules are left to the run, which shows which of them are really imported."""
         sources = [as_argument(name) for name in program.files if name.endswith(".py")]
+        sources = sources if program.fails else [as_argument(program.source)]
         return Build(site.folder, site.compile(self._path, "-I", "-m", "py_compile", *sources))
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:

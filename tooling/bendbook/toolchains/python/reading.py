@@ -1,6 +1,7 @@
 """The imports and definitions of a Python file."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -12,11 +13,16 @@ from bendbook.toolchains.symbols import Found, index, text_of, whole, with_short
 
 _GRAMMAR = Language(tree_sitter_python.language())
 _IMPORTS = Query(_GRAMMAR, "[(import_statement) (import_from_statement)] @import")
+_ALL = re.compile(rb"""^__all__[^=\n]*=\s*[\[(]((?:\s|,|"\w+"|'\w+'|#.*\n)*)[\])][ \t]*(?:#.*)?$""", re.M)
 
 
 def imports(name: str, data: bytes, root: str) -> Iterator[Import]:
     """`root` is the folder of the main program, which Python searches first."""
     tree = Parser(_GRAMMAR).parse(data)
+    if posixpath.basename(name) == "__init__.py":
+        for exported in _exported(data):
+            path = posixpath.join(posixpath.dirname(name), exported)
+            yield from (Import([f"{path}/__init__.py"]), Import([f"{path}.py"]))
     for statement in QueryCursor(_IMPORTS).captures(tree.root_node).get("import", []):
         module = "".join(text_of(statement.child_by_field_name("module_name")).split())
         dots = len(module) - len(module.lstrip("."))
@@ -29,6 +35,14 @@ def imports(name: str, data: bytes, root: str) -> Iterator[Import]:
             for part in filter(None, f"{module}.{imported}".split(".")):
                 path = posixpath.join(path, part.strip())
                 yield Import([f"{path}/__init__.py", f"{path}.py"], statement.start_byte)
+
+
+def _exported(data: bytes) -> list[str]:
+    """The modules that `from package import *` loads. Where `__all__` is computed, that may be any."""
+    lists = _ALL.findall(data)
+    if len(lists) < len(re.findall(rb"\b__all__\b", data)):
+        return ["*"]
+    return [name.decode() for names in lists for name in re.findall(rb"""["'](\w+)["']""", names)]
 
 
 @lru_cache(maxsize=256)

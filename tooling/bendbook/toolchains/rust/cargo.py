@@ -1,105 +1,191 @@
-"""Which files of a Cargo project a build needs."""
+"""A Cargo package, as Cargo describes it: the files that its build needs, and the target of a source."""
 
+import os
 import posixpath
-import re
 import tomllib
 from collections.abc import Iterator
-from pathlib import PurePosixPath
-from typing import Any
+from pathlib import Path, PurePosixPath
 
-from bendbook.toolchains.api import Content, Import, Program, Run
+import msgspec
+from msgspec import Struct
+
+from bendbook.model.jobs import Program, Run, digest
+from bendbook.model.problems import BookError, Place
+from bendbook.store.cache import Cache
+from bendbook.toolchains.base import Content, Entry, Import
+from bendbook.toolchains.commands import ask
 
 MANIFEST = "Cargo.toml"
+PINS = ("rust-toolchain", "rust-toolchain.toml")
+CONFIGS = (".cargo/config", ".cargo/config.toml")
+_PROGRAMS = ("bin", "example", "test", "bench")
 
-_TARGET_FOLDERS = {"bin": "src/bin", "example": "examples", "test": "tests", "bench": "benches"}
-_ROOT = re.compile(r"(?:^|/)(?:main|lib|build|(?:bin|examples)/[^/]+)\.rs$")
+
+class Target(Struct, frozen=True):
+    name: str
+    kind: list[str]
+    src_path: str
 
 
-def is_root(name: str) -> bool:
-    return bool(_ROOT.search(name))
+class Dependency(Struct, frozen=True):
+    path: str | None = None
+
+
+class Package(Struct, frozen=True):
+    manifest_path: str
+    targets: list[Target]
+    dependencies: list[Dependency]
+
+
+class Workspace(Struct, frozen=True):
+    workspace_root: str
+    packages: list[Package]
 
 
 def manifests_above(name: str) -> list[str]:
     return [str(folder / MANIFEST) for folder in PurePosixPath(name).parents]
 
 
-def manifest_of(program: Program) -> str | None:
-    return next((name for name in manifests_above(program.source) if name in program.files), None)
+def folder_of(program: Program) -> str | None:
+    """Of the package that holds its source."""
+    manifests = (name for name in manifests_above(program.source) if name in program.files)
+    return next((posixpath.dirname(name) or "." for name in manifests), None)
 
 
-def imports(name: str, data: bytes, source: str) -> Iterator[Import]:
-    folder, document = posixpath.dirname(name), _parsed(data)
-
-    def at(*paths: str, content: Content = Content.TEXT) -> Import:
-        return Import([posixpath.join(folder, path) for path in paths], content=content)
-
-    for path in ("Cargo.lock", ".cargo/config.toml", "rust-toolchain.toml", "build.rs", "src/lib.rs"):
-        yield at(path)
-    # Cargo builds the programs of the example's own package, and only the libraries of the others.
-    programs = Content.TEXT if name in manifests_above(source) else Content.NONE
-    for path in ("src/main.rs", "src/bin/*.rs", "src/bin/*/main.rs"):
-        yield at(path, content=programs)
-    for kind, home in _TARGET_FOLDERS.items():
-        for target in _tables(document.get(kind)):
-            usual = f"{home}/{target.get('name')}"
-            paths = [str(target["path"])] if "path" in target else [f"{usual}.rs", f"{usual}/main.rs"]
-            yield at(*paths, content=programs if kind == "bin" else Content.NONE)
-    for named in (_table(document, "lib").get("path"), _table(document, "package").get("build")):
-        if isinstance(named, str):
-            yield at(named)
-    members = _table(document, "workspace").get("members")
-    for path in [*_dependency_paths(document), *(members if isinstance(members, list) else [])]:
-        yield at(f"{path}/{MANIFEST}")
-    if "workspace" not in document and re.search(rb"\bworkspace\s*=", data):
-        yield Import(manifests_above(name)[1:])
-
-
-def selection(program: Program, manifest: str) -> list[str]:
-    """Cargo's options for building the source, with all else that the program's files hold."""
-    kind, name = _target(program, manifest)
-    chosen = ["--example", name] if kind == "example" else []
-    return ["--quiet", "--release", "--manifest-path", f"./{manifest}", *chosen, *program.flags]
+def imports(entry: Entry) -> Iterator[Import]:
+    """All that Cargo and rustup read for the source, but for the modules that its roots name."""
+    root, manifest = _root(entry), _manifest(entry)
+    yield from _settings_above(manifest.parent if manifest else root, root, PINS, only_nearest=True)
+    if manifest is None:
+        return
+    yield from _settings_above(manifest.parent, root, CONFIGS, only_nearest=False)
+    built, members = [manifest], []
+    for each in built:
+        workspace = _workspace(each, entry)
+        top = Path(workspace.workspace_root)
+        if not top.is_relative_to(root):
+            advice = "set `code_dir` to hold it, or give the package a `[workspace]` line of its own"
+            raise BookError(
+                f"its Cargo workspace, `{entry.settings.name_of(top)}`, lies outside the code; {advice}"
+            )
+        yield from (_import(top / name, root) for name in (MANIFEST, "Cargo.lock"))
+        members += workspace.packages
+        own = (package for package in workspace.packages if package.manifest_path == str(each))
+        folders = [*(d.path for package in own for d in package.dependencies if d.path), *_patches(top)]
+        found = (Path(os.path.normpath(folder), MANIFEST) for folder in folders)
+        built += [path for path in dict.fromkeys(found) if path not in built and path.is_file()]
+    yield _import(manifest, root)
+    for package in members:
+        yield from _package_files(package, Path(package.manifest_path) in built, manifest, root)
 
 
-def by_hand(program: Program, manifest: str, run: Run | None) -> list[str]:
-    if run is None:
-        return ["cargo", "build", *selection(program, manifest)]
-    kind, name = _target(program, manifest)
-    chosen = ["--bin", name] if kind == "bin" and name else []
-    return ["cargo", "run", *selection(program, manifest), *chosen, "--", *run.args]
-
-
-def _target(program: Program, manifest: str) -> tuple[str, str]:
+def target(entry: Entry) -> tuple[str, ...]:
     """The kind and the name of the target whose root is the source."""
-    document = _parsed(program.files[manifest])
-    path = posixpath.relpath(program.source, posixpath.dirname(manifest) or ".")
-    for kind in ("bin", "example"):
-        for target in _tables(document.get(kind)):
-            if posixpath.normpath(str(target.get("path"))) == path:
-                return kind, str(target.get("name"))
-        if match := re.fullmatch(rf"{_TARGET_FOLDERS[kind]}/([^/]+)(?:/main)?\.rs", path):
-            return kind, match[1]
-    return "bin", str(_table(document, "package").get("name", ""))
+    if (manifest := _manifest(entry)) is None:
+        return ()
+    targets = (each for package in _workspace(manifest, entry).packages for each in package.targets)
+    source = str(_root(entry) / entry.source)
+    own = (
+        each for each in targets if os.path.normpath(each.src_path) == source and each.kind[0] in _PROGRAMS
+    )
+    return next(((each.kind[0], each.name) for each in own), ())
 
 
-def _parsed(data: bytes) -> dict[str, Any]:
-    try:
-        return tomllib.loads(data.decode())
-    except ValueError:  # Cargo will say what is wrong with it
-        return {}
+def options(program: Program) -> list[str]:
+    kind, name = program.target or ("", "")
+    return ["--quiet", "--release", *([f"--{kind}", name] if kind else []), *program.flags]
 
 
-def _table(document: dict[str, Any], key: str) -> dict[str, Any]:
-    return value if isinstance(value := document.get(key), dict) else {}
+def by_hand(program: Program, folder: str, run: Run | None) -> list[list[str]]:
+    """Cargo looks for its settings where it is started. The program starts among its inputs."""
+    back = posixpath.relpath(".", folder)
+    build = ["cargo", "build", *options(program), "--target-dir", posixpath.normpath(f"{back}/target")]
+    commands = [build] if folder == "." else [["cd", f"./{folder}"], build, ["cd", back]]
+    if run is None or not program.target:
+        return commands[:2]
+    kind, name = program.target
+    return [*commands, [f"target/release/{'examples/' if kind == 'example' else ''}{name}", *run.args]]
 
 
-def _tables(value: object) -> list[dict[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+def _root(entry: Entry) -> Path:
+    return entry.settings.code_dir.resolve()
 
 
-def _dependency_paths(table: dict[str, Any]) -> Iterator[str]:
-    for key in table.keys() - {"lib"}:
-        if isinstance(inner := table[key], dict):
-            if isinstance(inner.get("path"), str):
-                yield inner["path"]
-            yield from _dependency_paths(inner)
+def _manifest(entry: Entry) -> Path | None:
+    return next(filter(Path.is_file, (_root(entry) / name for name in manifests_above(entry.source))), None)
+
+
+def _import(path: Path, root: Path, content: Content = Content.TEXT) -> Import:
+    return Import([os.path.relpath(path, root)], content=content)
+
+
+def _package_files(package: Package, is_built: bool, own: Path, root: Path) -> Iterator[Import]:
+    """Cargo builds the programs of the example's own package, and the libraries that those use.
+
+    Every other target that a manifest declares must be there, and is left empty.
+    """
+    manifest = Path(package.manifest_path)
+    yield _import(manifest, root)
+    declared = manifest.read_text(errors="replace")
+    for each in package.targets:
+        kind, path = each.kind[0], Path(each.src_path)
+        if (kind == "bin" and manifest == own) or (kind not in _PROGRAMS and is_built):
+            yield _import(path, root)
+        elif kind not in _PROGRAMS[1:] or f"[[{kind}]]" in declared:
+            yield _import(path, root, Content.NONE)
+
+
+def _patches(top: Path) -> list[str]:
+    """Cargo's description leaves these out."""
+    sources = tomllib.loads((top / MANIFEST).read_text("utf-8-sig")).get("patch", {}).values()
+    return [str(top / crate["path"]) for source in sources for crate in source.values() if "path" in crate]
+
+
+def _settings_above(
+    folder: Path, root: Path, names: tuple[str, ...], *, only_nearest: bool
+) -> Iterator[Import]:
+    """One that lies above the code is laid out at its top. Cargo reads the one in its own home anyway."""
+    home = Path(os.environ.get("CARGO_HOME") or Path("~/.cargo").expanduser()).resolve()
+    found = [at / name for at in (folder, *folder.parents) for name in names if (at / name).is_file()]
+    found = [path for path in found if path.parent != home][: 1 if only_nearest else None]
+    at_top = [
+        path for path in found if not path.is_relative_to(root) or path in (root / name for name in names)
+    ]
+    if len(at_top) > 1 and not at_top[1].is_relative_to(root):
+        raise BookError(f"Cargo would merge `{at_top[0]}` and `{at_top[1]}`; put their settings in one file")
+    for path in found:
+        if path.is_relative_to(root):
+            yield _import(path, root)
+        else:
+            yield Import([next(name for name in names if path.match(name))], data=path.read_bytes())
+
+
+def _workspace(manifest: Path, entry: Entry) -> Workspace:
+    """Asking takes longer than all else for an unchanged example, so the answer is cached."""
+    cache, key = (
+        Cache(entry.settings.cache_dir / "cargo", tuple[str, Workspace]),
+        digest(os.fsencode(manifest)),
+    )
+    if (known := cache.get(key)) and known[0] == _layout(manifest, Path(known[1].workspace_root)):
+        return known[1]
+    code, answer = ask(
+        ["cargo", "metadata", "--no-deps", "--format-version=1", "--quiet"], cwd=manifest.parent
+    )
+    if code == 127:  # the build will say that Cargo is missing, or that it is optional
+        return Workspace(str(manifest.parent), [])
+    if code:
+        raise BookError("Cargo cannot read this package", Place(entry.settings.name_of(manifest), 1), answer)
+    workspace = msgspec.json.decode(answer.partition("\n")[0], type=Workspace)
+    if Path(workspace.workspace_root).is_relative_to(_root(entry)):
+        cache.put(key, (_layout(manifest, Path(workspace.workspace_root)), workspace))
+    return workspace
+
+
+def _layout(manifest: Path, top: Path) -> str:
+    """All that Cargo's answer depends on: the manifests, and the names of the Rust files."""
+    manifests, names = [folder / MANIFEST for folder in manifest.parents], []
+    for at, folders, files in os.walk(top):
+        folders[:] = sorted(name for name in folders if name != "target" and not name.startswith("."))
+        names += [f"{at}/{name}" for name in sorted(files) if name.endswith(".rs")]
+        manifests.append(Path(at, MANIFEST))
+    return digest(ascii(names), [(ascii(path), path.read_bytes()) for path in manifests if path.is_file()])

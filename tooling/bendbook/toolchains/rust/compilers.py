@@ -2,9 +2,12 @@
 
 import json
 import os
+import posixpath
 import re
 import shutil
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from bendbook.toolchains.api import (
     Build,
@@ -30,50 +33,59 @@ def arguments(program: Program, output: str) -> list[str]:
 
 
 class Rustc(Compiler):
+    """Under rustup, which compiler answers depends on the folder, so each build asks for its own."""
+
     def __init__(self, command: str) -> None:
         self._command = command
-        code, self.version = ask([command, "--version", "--verbose"])
-        if code:
+        code, self.version = ask([command, "--version", "--verbose"], cwd=Path("/"))
+        if code and not shutil.which(command):
             raise Failed(f"needs Rust, and `{command}` does not run; install it", self.version.encode())
-        number = re.search(r"^rustc \S+", self.version, re.M)
-        self.label = number[0] if number else "rustc"
-
-    def tools(self, program: Program) -> list[list[str]]:
-        return [[self._command, *program.flags]]
+        self.label = _label(self.version)
 
     def build(self, program: Program, site: Site) -> Build:
-        if (manifest := cargo.manifest_of(program)) is None:
-            return Build(site.folder, site.compile(self._command, *arguments(program, site.binary)))
-        target = site.folder / "target"
-        args = ("cargo", "build", "--message-format=json-render-diagnostics", f"--target-dir={target}")
-        finished = site.execute(
-            Command((*args, *cargo.selection(program, manifest)), {"RUSTC": self._command})
-        )
+        folder = cargo.folder_of(program)
+        answer = site.execute(Command((self._command, "--version", "--verbose"), folder=folder or ""))
+        if answer.code:
+            raise Failed(f"needs Rust, and `{self._command}` does not run; install it", answer.stderr)
+        version = answer.stdout.decode(errors="replace")
+        try:
+            if folder is None:
+                build = Build(site.folder, site.compile(self._command, *arguments(program, site.binary)))
+            else:
+                build = self._with_cargo(program, site, folder, version.partition("host: ")[2].split()[0])
+        except Rejected as error:
+            raise Rejected(error.diagnostic, _label(version)) from error
+        return replace(build, label=_label(version))
+
+    def _with_cargo(self, program: Program, site: Site, folder: str, host: str) -> Build:
+        """Cargo runs the program by way of a script that keeps the binary, and the variables it gets."""
+        target, env = site.folder / "target", {} if self._command == "rustc" else {"RUSTC": self._command}
+        is_run = program.runnable and program.target
+        keeper = json.dumps(["sh", "-c", 'cp "$1" "$0" && env -0', site.binary], ensure_ascii=False)
+        start = ("run", f"--config=target.{host}.runner={keeper}") if is_run else ("build",)
+        args = ("cargo", *start, f"--target-dir={target}", *cargo.options(program))
+        finished = site.execute(Command(args, env, folder=folder))
         if finished.code and b"error: could not compile" in finished.stderr:
             raise Rejected(finished.stderr)
         if finished.code:
             raise Failed("could not be built by Cargo", finished.stderr)
-        source = site.folder / "code" / program.source
-        executable = _executables(finished.stdout).get(source)
-        if program.runnable and executable:
-            shutil.copy(executable, site.binary)
-        elif program.runnable or not _was_compiled(program.source, manifest, target):
+        if not is_run and (program.runnable or not _was_compiled(program.source, folder, target)):
+            manifest = posixpath.normpath(f"{folder}/{cargo.MANIFEST}")
             raise Failed(f"is no part of the package `{manifest}`; declare it there, or move it out")
-        return Build(site.folder, finished.stderr)
+        usual = site.execute(Command(("sh", "-c", "env -0"), env, folder=folder)).stdout.split(b"\0")
+        added = (
+            os.fsdecode(pair).partition("=") for pair in finished.stdout.split(b"\0") if pair not in usual
+        )
+        return Build(site.folder, finished.stderr, env={name: value for name, _, value in added if name})
 
 
-def _executables(messages: bytes) -> dict[Path, str]:
-    """By the root file of each."""
-    artifacts = (json.loads(line) for line in messages.split(b"\n") if line.startswith(b'{"reason"'))
-    return {
-        Path(os.path.normpath(each["target"]["src_path"])): each["executable"]
-        for each in artifacts
-        if each.get("executable")
-    }
+def _label(version: str) -> str:
+    number = re.search(r"^rustc \S+", version, re.M)
+    return number[0] if number else "rustc"
 
 
-def _was_compiled(source: str, manifest: str, target: Path) -> bool:
+def _was_compiled(source: str, folder: str, target: Path) -> bool:
     """Cargo passes over a file that no `mod` names. rustc lists those that it read."""
-    own = source.removeprefix(manifest.removesuffix(cargo.MANIFEST)).replace(" ", "\\ ")
+    own = source.removeprefix(f"{folder}/").replace(" ", "\\ ")
     listed = re.compile(rf"(?:^|/){re.escape(own)}:$", re.M)
     return any(listed.search(rules.read_text(errors="replace")) for rules in target.rglob("*.d"))

@@ -1,6 +1,7 @@
 """What can be told about a Rust program from its text."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from bendbook.toolchains.api import (
@@ -18,6 +19,8 @@ from bendbook.toolchains.api import (
 from bendbook.toolchains.rust import cargo
 from bendbook.toolchains.rust.compilers import Rustc, arguments
 
+_ROOT = re.compile(r"(?:^|/)(?:main|lib|build|(?:bin|examples|tests)/[^/]+)\.rs$")
+
 
 class Rust(Toolchain):
     name = "rust"
@@ -31,18 +34,19 @@ class Rust(Toolchain):
         from bendbook.toolchains.rust.reading import imports  # loading a grammar would slow every build
 
         if name == entry.source:
-            yield Import(cargo.manifests_above(name))
-        if posixpath.basename(name) == cargo.MANIFEST:
-            yield from cargo.imports(name, data, entry.source)
-        elif name.endswith(".rs"):
-            yield from imports(name, data, is_root=name == entry.source or cargo.is_root(name))
+            yield from cargo.imports(entry)
+        if name.endswith(".rs"):
+            yield from imports(name, data, is_root=name == entry.source or bool(_ROOT.search(name)))
+
+    def target(self, entry: Entry) -> tuple[str, ...]:
+        return cargo.target(entry)
 
     def has_main(self, source: str, files: Files) -> bool:
         return "main" in self.definitions(files[source].decode(errors="replace"))
 
     def by_hand(self, program: Program, run: Run | None) -> dict[str, list[list[str]]]:
-        if manifest := cargo.manifest_of(program):
-            return {"cargo": [cargo.by_hand(program, manifest, run)]}
+        if folder := cargo.folder_of(program):
+            return {"cargo": cargo.by_hand(program, folder, run)}
         build = [posixpath.basename(program.tool.compiler) or "rustc", *arguments(program, BINARY)]
         return {"rustc": [build] if run is None else [build, [f"./{BINARY}", *run.args]]}
 

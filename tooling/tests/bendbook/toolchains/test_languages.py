@@ -66,7 +66,7 @@ def test_imports_are_followed_into_badges_downloads_and_the_cache(book, kind):
     quoted = [name for name in reversed(others) if PROGRAMS[kind][name]]
     book.chapter("".join(f'{{{{ quote("{name}") }}}}\n\n' for name in [*quoted, main]))
     *badges, own = (badge.text for badge in book.published().select(".bb-badge"))
-    assert own.startswith("verified on cpu with") and badges == [f"{main}: {own}"] * len(quoted)
+    assert own.startswith("verified on cpu with") and badges == [f"used by {main}"] * len(quoted)
     (archive,) = (book.root / "site/bendbook/download").iterdir()
     zipfile.ZipFile(archive).extractall(book.root / "got")
     (folder,) = (book.root / "got").iterdir()

@@ -18,7 +18,7 @@ from bendbook.model.chapters import Chapter, Use
 from bendbook.model.checks import Check, State, Topic
 from bendbook.model.jobs import Job
 from bendbook.model.lanes import Lane
-from bendbook.model.measurements import Machine, Measured
+from bendbook.model.measurements import Ending, Machine, Measured, Measurement
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Mark, Result, Status
 from bendbook.model.settings import Settings
@@ -30,10 +30,11 @@ from bendbook.run.scheduler import Scheduler
 from bendbook.scan.chapters import read_body
 from bendbook.scan.reader import scan
 from bendbook.store.stored import read_stored
-from bendbook.timing.sittings import arrange
+from bendbook.timing.sittings import Sitting, arrange
 
 Earlier = Mapping[tuple[str, Lane], Result]  # by case and lane
-_OF_VALUES = (Topic.STDOUT, Topic.STDERR, Topic.FILES, Topic.FENCE)
+_WITH_AN_OUTCOME = (Ending.RAN, Ending.CHECKED, Ending.REJECTED)
+_OF_VALUES = (Topic.RUN, Topic.STDOUT, Topic.STDERR, Topic.FILES, Topic.FENCE)
 
 
 def planned(settings: Settings, chapters: Iterable[Path], timing: Timing = Timing.LOCAL) -> Plan:
@@ -114,35 +115,42 @@ def settle(
 ) -> Verdict:
     """Run and check, with a second look at whatever seems wrong. Jobs outside `only` stay pending.
 
-    A wrong value from one run is run again, to tell drift from output that varies; so, when `accepting`, is
+    A wrong value never comes from the cache.
+    One from a single run is run again, to tell drift from output that varies; so, when `accepting`, is
     a new one. The times behind a claim that is a problem are taken again.
     """
     jobs = [job for job in work.to_run if only is None or job in only]
-    with closing(Scheduler(work.book.settings.cache_dir, fresh=fresh)) as scheduler:
+    with closing(Scheduler(work.book.settings.root, fresh=fresh)) as scheduler:
         machine, measured = scheduler.machine, scheduler.measure(jobs, work.comparisons)
         verdict = verify(work, measured, machine, here=here)
-        doubtful = _doubtful(verdict, accepting)
-        contested = {job.key(machine.cores) for job in _contested(verdict)}
-        if not doubtful and not contested:
+
+        def sittings_of(chosen: Iterable[Job]) -> list[Sitting]:
+            keys = {job.key(machine.cores) for job in chosen}
+            able = [job for job in jobs if measured[job.key(machine.cores)].ending in _WITH_AN_OUTCOME]
+            sittings = arrange(able, work.comparisons, machine.cores)
+            return [s for s in sittings if any(job.key(machine.cores) in keys for job in s.jobs)]
+
+        if cached := [job for job, found in _wrong(verdict, accepting=False) if found.cached]:
+            scheduler.doubt(cached)
+            measured |= scheduler.run_all(sittings_of(cached))
+            verdict = verify(work, measured, machine, here=here)
+        single = [job for job, found in _wrong(verdict, accepting) if found.runs == 1]
+        if not single and not _contested(verdict):
             return verdict
-        measured |= scheduler.run_again(doubtful, measured)
-        runnable = [job for job in jobs if measured[job.key(machine.cores)].values]
-        sittings = arrange(runnable, work.comparisons, machine.cores)
-        again = [s for s in sittings if any(job.key(machine.cores) in contested for job in s.jobs)]
-        verdict = verify(work, measured | scheduler.run_all(again), machine, here=here)
+        measured |= scheduler.run_again(single, measured)
+        measured |= scheduler.run_all(sittings_of(_contested(verdict)), again=True)
+        verdict = verify(work, measured, machine, here=here)
         scheduler.discard(_contested(verdict))  # or one bad minute would fail every later build
         return verdict
 
 
-def _doubtful(verdict: Verdict, accepting: bool) -> list[Job]:
-    return [
-        job
-        for check in verdict.checks
-        if check.subject.topic in _OF_VALUES
-        and (check.state in (State.CHANGED, State.FAILED) or (accepting and check.remedy))
-        for job in check.subject.jobs
-        if (found := verdict.measured.get(job.key(verdict.machine.cores))) and found.runs == 1
-    ]
+def _wrong(verdict: Verdict, accepting: bool) -> Iterator[tuple[Job, Measurement]]:
+    for check in verdict.checks:
+        is_wrong = check.state in (State.CHANGED, State.FAILED) or (accepting and check.remedy)
+        if is_wrong and check.subject.topic in _OF_VALUES:
+            for job in check.subject.jobs:
+                if found := verdict.measured.get(job.key(verdict.machine.cores)):
+                    yield job, found
 
 
 def _contested(verdict: Verdict) -> list[Job]:
@@ -170,8 +178,8 @@ def on_cluster(work: Plan, address: str) -> tuple[dict[str, Verdict], list[tuple
 class Drafts:
     """For a preview: a verdict at once from what is known, and a call to `on_result` when there is more."""
 
-    def __init__(self, cache_dir: Path, on_result: Callable[[], None]) -> None:
-        self._background = Background(cache_dir, on_result)
+    def __init__(self, root: Path, on_result: Callable[[], None]) -> None:
+        self._background = Background(root, on_result)
         self._earlier: dict[tuple[str, Lane], Result] = {}
 
     def verdict(self, settings: Settings, chapters: Iterable[Path]) -> Verdict:

@@ -56,6 +56,17 @@ class Times(Struct, frozen=True, omit_defaults=True, kw_only=True):
     entry: tuple[float, ...] = ()  # the floor's time in each of those rounds
 
 
+class Seen(Struct, frozen=True):
+    """What a build and an untimed run were seen to touch."""
+
+    stamps: dict[str, str] = {}  # of each path outside the job
+    code: frozenset[str] = frozenset()  # the job's files that its compiler or interpreter read
+    blind: bool = False  # it could not be watched
+
+    def __or__(self, other: "Seen") -> "Seen":
+        return Seen(other.stamps | self.stamps, self.code | other.code, self.blind or other.blind)
+
+
 class Measurement(Struct, frozen=True):
     """Whether it is right is for the checks to say."""
 
@@ -78,7 +89,7 @@ class Measurement(Struct, frozen=True):
     times: Times = Times()
     floor: str = ""  # the fingerprint of the job behind `times.entry`
     env: str = ""  # a digest of the variables that the option `env` names
-    read: dict[str, str] = {}  # a stamp of each file outside the job that it depends on
+    seen: Seen = Seen()
     draft: bool = False
     cached: bool = False
 
@@ -87,7 +98,7 @@ class Measurement(Struct, frozen=True):
         distinct = {
             name: tuple(dict.fromkeys(getattr(self, name) + getattr(later, name))) for name in _PER_RUN
         }
-        return replace(self, runs=self.runs + later.runs, **distinct)
+        return replace(self, runs=self.runs + later.runs, seen=self.seen | later.seen, **distinct)
 
 
 class Sample(Struct, frozen=True):

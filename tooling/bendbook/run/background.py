@@ -7,7 +7,6 @@ from pathlib import Path
 
 from bendbook.model.jobs import Comparison, Job
 from bendbook.model.measurements import Ending, Measured, Measurement
-from bendbook.run.dependencies import UNKNOWN, Checker
 from bendbook.run.process import Cancelled
 from bendbook.run.scheduler import Scheduler
 from bendbook.timing.sittings import Sitting
@@ -18,8 +17,8 @@ Want = tuple[
 
 
 class Background:
-    def __init__(self, cache_dir: Path, on_result: Callable[[], None]) -> None:
-        self._scheduler = Scheduler(cache_dir, draft=True)
+    def __init__(self, root: Path, on_result: Callable[[], None]) -> None:
+        self._scheduler = Scheduler(root, draft=True)
         self.machine = self._scheduler.machine
         self._on_result = on_result
         # Timed sittings go one at a time, and a long one holds up none of the quick checks.
@@ -32,13 +31,16 @@ class Background:
     def measure(self, jobs: Sequence[Job], comparisons: Sequence[Comparison]) -> Measured:
         """What is known now. The rest is started, and whatever else is still running is cancelled."""
         with self._lock:
+            self._scheduler.stamps.look_afresh()
             self._scheduler.executor.forget(keep={job.program.key for job in jobs})
             known, missing = self._scheduler.survey(jobs, comparisons)
             sittings = {self._want(sitting): sitting for sitting in missing}
             for want in self._running.keys() - sittings.keys():
                 self._running.pop(want).set()
             self._landed = {
-                want: found for want, found in self._landed.items() if want in sittings and _is_good(found)
+                want: found
+                for want, found in self._landed.items()
+                if want in sittings and self._is_good(found)
             }
             for want, sitting in sittings.items():
                 if want in self._landed:
@@ -79,8 +81,5 @@ class Background:
             self._landed[want] = measured
         self._on_result()
 
-
-def _is_good(measured: Measured) -> bool:
-    """What cannot be followed counts as unchanged, or the preview would never come to rest."""
-    read = {path: stamp for found in measured.values() for path, stamp in found.read.items()}
-    return Checker().unchanged({path: stamp for path, stamp in read.items() if stamp != UNKNOWN})
+    def _is_good(self, measured: Measured) -> bool:
+        return all(self._scheduler.stamps.unchanged(found.seen.stamps) for found in measured.values())

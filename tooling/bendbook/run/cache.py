@@ -1,8 +1,6 @@
 """The cache of measurements: what each depends on, and when it may stand for a new one."""
 
 import os
-import shutil
-from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,15 +8,17 @@ from msgspec.structs import replace
 
 from bendbook.model import lanes
 from bendbook.model.jobs import Job, digest
-from bendbook.model.measurements import Ending, Measurement
-from bendbook.run.dependencies import Checker
+from bendbook.model.measurements import Ending, Measurement, Seen
 from bendbook.run.executor import Executor
+from bendbook.run.looks import UNKNOWN
+from bendbook.run.stamps import Stamps
 from bendbook.store.cache import Cache
 from bendbook.timing.sittings import Sitting
 from bendbook.timing.stopping import is_trustworthy, wanted
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
+from bendbook.toolchains.registry import toolchain_of
 
-METHOD = 5  # raise this when a change to measuring makes cached measurements wrong
+METHOD = 6  # raise this when a change to measuring makes cached measurements wrong
 
 
 class _Entry(Struct, frozen=True):
@@ -27,25 +27,27 @@ class _Entry(Struct, frozen=True):
 
 
 class MeasurementCache:
-    def __init__(self, cache_dir: Path, executor: Executor) -> None:
-        self._cache = Cache(cache_dir / "outcomes", _Entry)
-        self._executor = executor
-        self.look_afresh()
+    """An entry counts while all that its job was seen to touch is unchanged.
 
-    def look_afresh(self) -> None:
-        self._checker = Checker()
-        self._which = cache(shutil.which)
+    One that rests on something unseen, or that is doubted, counts only once a new run has given the same.
+    """
+
+    def __init__(self, cache_dir: Path, executor: Executor, stamps: Stamps) -> None:
+        self._cache = Cache(cache_dir / "outcomes", _Entry)
+        self._executor, self._stamps = executor, stamps
+        self._doubted: set[str] = set()
+        self._confirmed: set[str] = set()
 
     def get(self, job: Job) -> Measurement | None:
         """Whatever is known of one job. Its times may be of no use."""
-        entry = self._entry(job)
+        entry = self._sure_entry(job)
         return replace(entry.measurement, cached=True) if entry else None
 
     def get_sitting(self, sitting: Sitting, *, draft: bool) -> dict[Job, Measurement] | None:
         """Times that were all taken in the same rounds, and are all that the sitting would ask for."""
         found = {}
         for job in sitting.jobs:
-            entry = self._entry(job)
+            entry = self._sure_entry(job)
             if entry is None or (job in sitting.floors and entry.floor != self._key(sitting.floors[job])):
                 return None
             found[job] = replace(entry.measurement, cached=True)
@@ -60,26 +62,43 @@ class MeasurementCache:
         return found if not wanted(sitting, times) and is_trustworthy(sitting, times) else None
 
     def put(self, job: Job, measurement: Measurement, floor: Job | None = None) -> None:
+        """Better times from before stay, if the outcome is the same."""
+        key, entry = self._key(job), _Entry(measurement, self._key(floor) if floor else "")
+        self._doubted.discard(key)
+        self._confirmed.add(key)
         if not self._is_worth_keeping(job, measurement):
-            return
-        earlier = self.get(job)
-        if earlier and _outcome(earlier) == _outcome(measurement) and _grade(earlier) > _grade(measurement):
-            return
-        entry = _Entry(replace(measurement, cached=False), self._key(floor) if floor else "")
-        self._cache.put(self._key(job), entry)
+            return self._cache.discard(key)
+        earlier = self._entry(key) or entry
+        old = earlier.measurement
+        if _outcome(old) == _outcome(measurement) and _grade(old) > _grade(measurement):
+            stamps = {path: stamp for path, stamp in old.seen.stamps.items() if stamp != UNKNOWN}
+            both = replace(measurement, times=old.times, floor=old.floor, draft=old.draft)
+            entry = _Entry(replace(both, seen=measurement.seen | Seen(stamps)), earlier.floor)
+        return self._cache.put(key, entry)
+
+    def doubt(self, job: Job) -> None:
+        self._doubted.add(self._key(job))
 
     def discard(self, job: Job) -> None:
         self._cache.discard(self._key(job))
 
-    def _entry(self, job: Job) -> _Entry | None:
-        entry = self._cache.get(self._key(job))
-        return entry if entry and self._checker.unchanged(entry.measurement.read) else None
+    def _sure_entry(self, job: Job) -> _Entry | None:
+        key = self._key(job)
+        if key in self._doubted or (entry := self._entry(key)) is None:
+            return None
+        seen = entry.measurement.seen
+        is_unseen = UNKNOWN in seen.stamps.values() or (seen.blind and can_read_files(job))
+        return None if is_unseen and key not in self._confirmed else entry
+
+    def _entry(self, key: str) -> _Entry | None:
+        entry = self._cache.get(key)
+        return entry if entry and self._stamps.unchanged(entry.measurement.seen.stamps) else None
 
     def _key(self, job: Job) -> str:
-        machine = self._executor.machine
-        compiler, recipe = self._executor.compiler(job.program.tool), job.program.tool.recipe
-        commands = [*compiler.tools(job.program), recipe.run if recipe else ()]
-        identity = compiler.identity(job.lane), ascii([self._which(words[0]) for words in commands if words])
+        machine, identity = (
+            self._executor.machine,
+            self._executor.compiler(job.program.tool).identity(job.lane),
+        )
         env = environment([*ALLOWED_FOR_COMPILERS, *job.env])
         if "PATH" in env:  # `make` and an activated environment may each add the same folder
             env["PATH"] = os.pathsep.join(dict.fromkeys(env["PATH"].split(os.pathsep)))
@@ -87,8 +106,6 @@ class MeasurementCache:
 
     def _is_worth_keeping(self, job: Job, measurement: Measurement) -> bool:
         """Not what a full disk or a busy device could have caused: that must be tried again."""
-        if not all(map(str.isprintable, measurement.read)):  # a path that is not UTF-8 cannot be stored
-            return False
         if measurement.ending is Ending.REJECTED:
             return bool(job.program.fails) and all(words in measurement.stderr for words in job.program.fails)
         if measurement.ending is Ending.UNAVAILABLE:
@@ -96,8 +113,12 @@ class MeasurementCache:
         return measurement.ending is not Ending.FAILED
 
 
+def can_read_files(job: Job) -> bool:
+    return toolchain_of(job.program.tool).can_read_files(job.program)
+
+
 def _outcome(measurement: Measurement) -> object:
-    return measurement.values, measurement.digests, measurement.read
+    return measurement.toolchain, measurement.values, measurement.digests
 
 
 def _grade(measurement: Measurement) -> int:

@@ -47,7 +47,7 @@ def rivals() -> int:
     """How many other threads are running, or ready to run, at this moment."""
     if sys.platform != "linux":
         return 0
-    with open("/proc/loadavg") as file:  # noqa: PTH123 (the supervisor does without pathlib)
+    with open("/proc/loadavg") as file:
         return max(0, int(file.read().split()[3].partition("/")[0]) - 1)
 
 

@@ -1,12 +1,10 @@
 """Compiling and running on this machine. It is told what to run, and is safe to use from several threads."""
 
-import os
 import shutil
 import tempfile
 import threading
-import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,13 +12,15 @@ from msgspec.structs import replace
 
 from bendbook.model import lanes
 from bendbook.model.jobs import Job, Limits, Tool
-from bendbook.model.measurements import Ended, Ending, Measurement
-from bendbook.run.dependencies import Checker, Stamps, Watch, header_log, logged_headers
+from bendbook.model.measurements import Ended, Ending, Measurement, Seen
 from bendbook.run.machine_lock import machine_lock
 from bendbook.run.process import CannotStart, Supervisors
-from bendbook.run.runner import Runner, lay_out, shown_text, without_scratch
-from bendbook.toolchains.base import Build, Compiler, Failed, Rejected, Site, Unavailable
-from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, SEARCH_PATHS, Command, Finished, environment
+from bendbook.run.runner import Built, Runner, seen_by
+from bendbook.run.scratch import Snapshot, lay_out
+from bendbook.run.shown import ShortNames, shown_text
+from bendbook.run.stamps import Stamps
+from bendbook.toolchains.base import Compiler, Failed, Rejected, Site, Unavailable
+from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, Command, Finished, environment
 from bendbook.toolchains.machine import this_machine
 from bendbook.toolchains.registry import find_compiler
 
@@ -29,13 +29,13 @@ COMPILE_MIB = 8192
 
 
 class Executor:
-    def __init__(self) -> None:
-        self.machine = this_machine()
+    def __init__(self, stamps: Stamps, root: Path | None) -> None:
+        """What a program prints of a path under `root`, the book's folder, starts from there."""
+        self.machine, self._stamps, self._root = this_machine(), stamps, root
         self._guard = threading.RLock()
         self._compilers: dict[Tool, Compiler | Failed | Unavailable] = {}
         self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._builds: dict[str, Build | Measurement] = {}
-        self._read: dict[str, Stamps] = {}  # by each build
+        self._builds: dict[str, tuple[Built | None, Measurement]] = {}
         self._scratch: tuple[Path, Supervisors] | None = None
 
     def close(self) -> None:
@@ -48,14 +48,13 @@ class Executor:
 
     def forget(self, keep: Collection[str]) -> None:
         """Look for compilers afresh, and delete all builds but those with these keys that are still good."""
-        checker = Checker()
         with self._guard:
             self._compilers.clear()
-            for key in [
-                key for key in self._builds if key not in keep or not checker.unchanged(self._read[key])
-            ]:
-                if isinstance(build := self._builds.pop(key), Build):
-                    shutil.rmtree(build.folder, ignore_errors=True)
+            for key, (built, outcome) in list(self._builds.items()):
+                if key not in keep or not self._stamps.unchanged(outcome.seen.stamps):
+                    del self._builds[key]
+                    if built:
+                        shutil.rmtree(built.build.folder, ignore_errors=True)
 
     def compiler(self, tool: Tool) -> Compiler:
         with self._guard:
@@ -81,68 +80,39 @@ class Executor:
                 raise Unavailable(f"it needs {job.lane.threads} cores, and this machine has {cores}")
             compiler.check_lane(job.program, job.lane)
         except (Failed, Unavailable) as error:
-            return self._ending(error, label)
+            return _ending(error, label, bytes)
         return None
 
-    def build(self, job: Job, stop: threading.Event) -> Build | Measurement:
-        """Compile the job's program, once however many jobs share it."""
+    def build(self, job: Job, stop: threading.Event) -> tuple[Built | None, Measurement]:
+        """Compile the job's program, once however many jobs share it. The measurement says how that went."""
         with self._guard:
             building = self._building[job.program.key]
         with building:
-            if (build := self._builds.get(job.program.key)) is None:
-                compiler = self.compiler(job.program.tool)
-                watch = Watch(compiler.tools(job.program), _values_of(_build_variables(job)))
-                headers: Stamps = {}
-                try:
-                    build = self._compile(job, compiler, stop, headers)
-                except (Failed, Rejected, Unavailable, CannotStart, OSError) as error:
-                    build = self._ending(error, compiler.label)
+            if (found := self._builds.get(job.program.key)) is None:
+                found = self._compile(job, stop)
                 with self._guard:
-                    self._builds[job.program.key] = build
-                    self._read[job.program.key] = watch.read() | headers
-            return build
-
-    def watch(self, job: Job) -> Watch:
-        """What the job's runs may read."""
-        recipe = job.program.tool.recipe
-        start = recipe.run if recipe else ("",)
-        return Watch(
-            [[*start, *job.run.args]], _values_of(["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", *job.env])
-        )
-
-    def read_by_build(self, job: Job) -> Stamps:
-        return self._read.get(job.program.key, {})
-
-    def with_verdict(self, job: Job, measurement: Measurement) -> Measurement:
-        """With the compiler that built the job's program, and what that proved."""
-        build = self._builds.get(job.program.key)
-        proved = isinstance(build, Build) and build.proved
-        return replace(measurement, toolchain=self.compiler(job.program.tool).label, proved=proved)
+                    self._builds[job.program.key] = found
+            return found
 
     def runner(self, job: Job, stop: threading.Event) -> Runner:
         """Raises `Ended` for a job that has nothing to run."""
         if obstacle := self.obstacle(job):
             raise Ended(obstacle)
-        compiler, build = self.compiler(job.program.tool), self.build(job, stop)
-        if isinstance(build, Measurement):
-            raise Ended(build)
-        if job.lane == lanes.CHECK:
-            checked = Measurement(Ending.CHECKED, compiled=True, stderr=self._said(build.messages))
-            raise Ended(self.with_verdict(job, checked))
-        with self.running(job):
-            return Runner(job, compiler, build, *self._new_folder(), self.machine)
+        built, outcome = self.build(job, stop)
+        if built is None or job.lane == lanes.CHECK:
+            raise Ended(outcome)
+        with self.running(job, stop):
+            return Runner(job, built, *self._new_folder(), self.machine, self._stamps)
 
     @contextmanager
-    def running(self, job: Job) -> Iterator[None]:
+    def running(self, job: Job, stop: threading.Event) -> Iterator[None]:
         """Turns whatever stops a compiled job into `Ended`."""
         try:
             yield
         except (Failed, Unavailable, CannotStart, OSError) as error:
-            ending = self._ending(error, self.compiler(job.program.tool).label)
-            raise Ended(replace(ending, compiled=True)) from error
-
-    def _said(self, output: bytes) -> str:
-        return shown_text(without_scratch(output, self._scratch[0]) if self._scratch else output)
+            built, outcome = self.build(job, stop)
+            ending = _ending(error, outcome.toolchain, built.short_names if built else bytes)
+            raise Ended(replace(ending, compiled=True, seen=outcome.seen)) from error
 
     def _new_folder(self) -> tuple[Path, Supervisors]:
         with self._guard:
@@ -152,47 +122,55 @@ class Executor:
             root, supervisors = self._scratch
         return Path(tempfile.mkdtemp(prefix="job-", dir=root)), supervisors
 
-    def _compile(self, job: Job, compiler: Compiler, stop: threading.Event, headers: Stamps) -> Build:
-        """`headers` is filled in even where the compiler refuses the program."""
-        folder, supervisors = self._new_folder()
-        lay_out(folder / "code", job.program.inputs | job.program.files)
+    def _short_names(self, job: Job, compiler: Compiler, scratch: Path) -> ShortNames:
+        folders = {str(at): "." for at in ([self._root, self._root.resolve()] if self._root else [])}
+        typed = "\n".join([*job.run.args, job.run.stdin]).encode()
+        texts = [*job.program.files.values(), *job.program.inputs.values(), typed]
+        return ShortNames(scratch, {**compiler.short_names, **folders}, texts)
+
+    def _compile(self, job: Job, stop: threading.Event) -> tuple[Built | None, Measurement]:
+        compiler, seen = self.compiler(job.program.tool), Seen()
         limits = Limits(max(COMPILE_SECONDS, job.limits.seconds), max(job.limits.memory_mib, COMPILE_MIB), 64)
-        env = environment([*ALLOWED_FOR_COMPILERS, *job.env]) | {"TMPDIR": str(folder)} | header_log(folder)
+        shorten: Callable[[bytes], bytes] = bytes
 
         def execute(command: Command) -> Finished:
-            command = replace(command, env=env | command.env)
-            finished = supervisors.run(command, folder / "code", limits, stop, None, timed=False)
+            nonlocal seen
+            env = environment([*ALLOWED_FOR_COMPILERS, *job.env]) | {"TMPDIR": str(folder)} | command.env
+            finished = supervisors.run(
+                replace(command, env=env), folder / "code", limits, stop, None, timed=False
+            )
+            seen |= seen_by(finished, folder / "code", self._stamps)
             if finished.stopped not in (None, "children") or finished.code < 0:
                 raise Failed(f"could not be built: the compiler {finished.fault(limits)}", finished.stderr)
             return finished
 
-        with machine_lock(stop, alone=False):
-            start = time.time_ns()
-            try:
-                return compiler.build(job.program, Site(folder, execute))
-            finally:
-                headers |= logged_headers(folder, start)
-
-    def _ending(self, error: Exception, label: str) -> Measurement:
-        match error:
-            case Rejected():
-                return Measurement(Ending.REJECTED, label, stderr=self._said(error.diagnostic))
-            case Unavailable():
-                return Measurement(Ending.UNAVAILABLE, label, reason=str(error))
-            case Failed():
-                said = self._said(error.output)
-                return Measurement(Ending.FAILED, label, reason=str(error), stderr=said)
-        cause = getattr(error, "strerror", None) or error
-        return Measurement(Ending.FAILED, label, reason=f"could not be run: {cause}")
+        try:
+            folder, supervisors = self._new_folder()
+            shorten = short_names = self._short_names(job, compiler, folder.parent)
+            lay_out(folder / "code", job.program.inputs | job.program.files)
+            with machine_lock(stop, alone=False):
+                build = compiler.build(job.program, Site(folder, execute))
+            built = Built(compiler, build, Snapshot(folder / "code"), short_names)
+        except (Failed, Rejected, Unavailable, CannotStart, OSError) as error:
+            return None, replace(_ending(error, compiler.label, shorten), seen=seen)
+        label, said = build.label or compiler.label, shown_text(shorten(build.messages))
+        return built, Measurement(
+            Ending.CHECKED, label, compiled=True, proved=build.proved, stderr=said, seen=seen
+        )
 
 
-def _values_of(names: list[str]) -> dict[str, str]:
-    return {name: os.environ[name] for name in names if name in os.environ}
-
-
-def _build_variables(job: Job) -> list[str]:
-    """Those that may name what a build reads. Only an author's own build step can be a Python program."""
-    recipe = job.program.tool.recipe
-    if recipe is None:
-        return [*SEARCH_PATHS, *job.env]
-    return [*SEARCH_PATHS, "PYTHONPATH", *job.env] if recipe.build else []
+def _ending(error: Exception, label: str, shorten: Callable[[bytes], bytes]) -> Measurement:
+    match error:
+        case Rejected():
+            return Measurement(
+                Ending.REJECTED, error.label or label, stderr=shown_text(shorten(error.diagnostic))
+            )
+        case Unavailable():
+            reason = shorten(str(error).encode(errors="replace")).decode()
+            return Measurement(Ending.UNAVAILABLE, label, reason=reason)
+        case Failed():
+            return Measurement(
+                Ending.FAILED, label, reason=str(error), stderr=shown_text(shorten(error.output))
+            )
+    cause = getattr(error, "strerror", None) or error
+    return Measurement(Ending.FAILED, label, reason=f"could not be run: {cause}")

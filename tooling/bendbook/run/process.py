@@ -53,12 +53,13 @@ class Supervisors:
             "args": list(command.args),
             "executable": command.executable,
             "env": command.env,
-            "cwd": str(cwd),
+            "cwd": str(cwd / command.folder),
             "stdin": str(stdin or os.devnull),
             "seconds": limits.seconds,
             "memory": limits.memory_mib * 2**20,
             "output": limits.output_mib * 2**20,
             "timed": timed,
+            "watched": not timed and os.environ.get("BENDBOOK_WATCH") != "0",
             "stopwatch": self._stopwatch if timed else None,
         }
         try:

@@ -1,67 +1,76 @@
 """Running one built job, a sample at a time, and reading what it printed."""
 
 import math
+import os
 import re
 import shutil
 import threading
-from collections.abc import Mapping
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePath
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook.model.checksums import MAX_STORED_OUTPUT, Value, checked_part, digest_of, value_of
+from bendbook.model.checksums import Value, checked_part, digest_of, value_of
 from bendbook.model.jobs import Job, Limits, Run
-from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample
+from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample, Seen
 from bendbook.run.process import Supervisors
+from bendbook.run.scratch import LAID_OUT_AT, Snapshot, empty, files_in, lay_out
+from bendbook.run.shown import ShortNames, shown_text
+from bendbook.run.stamps import Stamps
 from bendbook.text.plain import printable
-from bendbook.text.terminal import on_screen
 from bendbook.text.words import suggest
 from bendbook.timing.units import in_base_unit
 from bendbook.toolchains.base import Build, Compiler, Failed
-from bendbook.toolchains.commands import environment
+from bendbook.toolchains.commands import Finished, environment
+
+DRIVER_CACHES = (".cache", ".nv")  # all that a run finds of earlier ones, so a runner's first is a cold one
+
+
+class Built(Struct, frozen=True):
+    """A program that is ready to run."""
+
+    compiler: Compiler
+    build: Build
+    snapshot: Snapshot
+    short_names: ShortNames
 
 
 class Runner:
-    """Drivers keep compiled kernels in `home`, so a new runner's first sample is a cold one."""
-
     def __init__(
-        self,
-        job: Job,
-        compiler: Compiler,
-        build: Build,
-        home: Path,
-        supervisors: Supervisors,
-        machine: Machine,
+        self, job: Job, built: Built, folder: Path, supervisors: Supervisors, machine: Machine, stamps: Stamps
     ) -> None:
-        self._job, self._compiler, self._home, self._supervisors = job, compiler, home, supervisors
-        self._processor = machine.processor
-        command = compiler.command(job, build, job.lane.threads or machine.cores, home)
-        env = {"HOME": str(home), "TMPDIR": str(home)} | environment(job.env) | command.env
-        self._command = replace(command, env=env)
-        (home / "stdin").write_bytes(job.run.stdin.encode())
+        self._job, self._built, self._folder, self._supervisors = job, built, folder, supervisors
+        self._processor, self._stamps = machine.processor, stamps
+        build = replace(built.build, copy=folder / "code")
+        command = built.compiler.command(job, build, job.lane.threads or machine.cores, folder)
+        env = {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")} | environment(job.env)
+        self._command = replace(command, env=env | command.env)
+        self._is_interpreted = any(str(build.copy) in word for word in command.args)
 
     def sample(self, stop: threading.Event, *, timed: bool) -> Sample:
-        job, home = self._job, self._home
-        lay_out(home / "code", job.program.inputs)
-        finished = self._supervisors.run(
-            self._command, home / "code", job.limits, stop, home / "stdin", timed
-        )
-        evidence = self._compiler.examine(job, finished, home)
+        job, code, command = self._job, self._folder / "code", self._command
+        self._start_clean()
+        if not timed:  # Python would miss a second change to a library within the same second
+            command = replace(command, env={"PYTHONDONTWRITEBYTECODE": "1"} | command.env)
+        finished = self._supervisors.run(command, code, job.limits, stop, self._folder / "stdin", timed)
+        evidence = self._built.compiler.examine(job, finished, self._folder)
         if fault := finished.fault(job.limits, job.run.exit):
             raise Failed(fault, evidence.stderr or finished.stdout)
         if evidence.launches == 0:
             raise Failed("launched no kernel, so its work was not done on the device", evidence.stderr)
-        stderr = without_scratch(evidence.stderr, home.parent)
+        stdout, stderr = map(self._built.short_names, (finished.stdout, evidence.stderr))
+        stdout = finished.stdout if job.run.prints_picture else stdout
         if job.run.stderr and job.run.stderr not in printable(stderr):
             raise Failed(f"did not print `{job.run.stderr}` on stderr, as its `stderr` says", stderr)
-        written = {name: _written(home / "code", name, job.limits) for name in job.run.outputs}
+        written = {name: _written(code, name, job.limits) for name in job.run.outputs}
         outcome = Measurement(
             Ending.RAN,
             device=evidence.device or self._processor,
             compiled=True,
-            values=(_value(job.run, finished.stdout),),
+            values=(_value(job.run, stdout),),
             runs=1,
-            stdout=shown_text(finished.stdout),
+            stdout=shown_text(stdout),
             stderr=shown_text(stderr),
             stderr_texts=(shown_text(stderr),),
             stderr_values=(_value(replace(job.run, checksum=None), stderr),),
@@ -69,39 +78,46 @@ class Runner:
             written=written | {STDOUT: finished.stdout} if job.run.prints_picture else written,
             launches=evidence.launches,
             lockstep=evidence.lockstep,
+            seen=Seen() if timed else self._seen(finished),
         )
         metrics, usage = _metrics(job.run, finished.stdout, evidence.stderr), (finished.user, finished.memory)
         return Sample(finished.seconds, finished.lost, *usage, metrics, evidence.spoiled, outcome)
 
     def close(self) -> None:
-        shutil.rmtree(self._home, ignore_errors=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _start_clean(self) -> None:
+        job, folder, snapshot = self._job, self._folder, self._built.snapshot
+        snapshot.restore()
+        empty(folder, keep=["home"])
+        empty(folder / "home", keep=DRIVER_CACHES)
+        (folder / "tmp").mkdir()
+        (folder / "stdin").write_bytes(job.run.stdin.encode())
+        lay_out(folder / "code", snapshot.files if self._is_interpreted else job.program.inputs)
+        for name in job.run.outputs:
+            with suppress(FileNotFoundError):
+                os.utime(folder / "code" / name, (LAID_OUT_AT, LAID_OUT_AT))
+
+    def _seen(self, finished: Finished) -> Seen:
+        """An input is data, unless it is in a language whose imports nobody follows."""
+        seen, program = seen_by(finished, self._folder / "code", self._stamps), self._job.program
+        kin = PurePath(program.source).suffix if program.tool.recipe else None
+        code = (name for name in seen.code if name in program.files or PurePath(name).suffix == kin)
+        return replace(seen, code=frozenset(code if self._is_interpreted else ()))
 
 
-def lay_out(folder: Path, files: Mapping[str, bytes]) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(exist_ok=True)
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-
-
-def without_scratch(data: bytes, scratch: Path) -> bytes:
-    """Messages name files as the book does."""
-    return re.sub(re.escape(bytes(scratch)) + rb"/job-\w+/(?:code/)?", b"", data)
-
-
-def shown_text(data: bytes) -> str:
-    shown = on_screen(data).rstrip().encode()
-    if len(shown) <= MAX_STORED_OUTPUT:
-        return shown.decode()
-    kept = shown[: shown.rfind(b"\n", 0, MAX_STORED_OUTPUT) + 1 or MAX_STORED_OUTPUT]
-    return f"{kept.decode(errors='ignore').rstrip()}\n… and {len(shown) - len(kept):,} more bytes"
+def seen_by(finished: Finished, code: Path, stamps: Stamps) -> Seen:
+    if finished.seen is None:
+        return Seen(blind=True)
+    looks, opened = finished.seen
+    own = (path.removeprefix(f"{code}/") for path in opened if path.startswith(f"{code}/"))
+    return Seen(stamps.of(looks), frozenset(filter(str.isprintable, own)))
 
 
 def _written(folder: Path, name: str, limits: Limits) -> bytes:
     path = folder / name
-    if not path.is_file():
-        there = (str(other.relative_to(folder)) for other in folder.rglob("*") if other.is_file())
+    if not path.is_file() or path.stat().st_mtime == LAID_OUT_AT:
+        there = (str(other.relative_to(folder)) for other in files_in(folder) if other != path)
         raise Failed(f"did not write `{name}`, which its `outputs` lists{suggest(name, there)}")
     if path.stat().st_size > limits.output_mib * 2**20:
         raise Failed(

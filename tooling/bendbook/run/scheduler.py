@@ -1,7 +1,7 @@
 """What runs when: compiles and checks in parallel, then each timed sitting with the machine to itself."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -9,29 +9,33 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bendbook.model.jobs import Comparison, Job
-from bendbook.model.measurements import Ended, Ending, Measured, Sample
-from bendbook.run.cache import MeasurementCache
+from bendbook.model.measurements import Ended, Ending, Measured, Measurement, Sample, Seen
+from bendbook.model.settings import CACHE_DIR
+from bendbook.run.cache import MeasurementCache, can_read_files
 from bendbook.run.executor import Executor
 from bendbook.run.machine_lock import machine_lock
 from bendbook.run.progress import Progress
 from bendbook.run.runner import Runner
+from bendbook.run.stamps import Stamps
 from bendbook.timing.rounds import sit
 from bendbook.timing.sittings import Sitting, arrange, distinct
 from bendbook.toolchains.commands import environment_digest
 
 
 class Scheduler:
-    """With no `cache_dir` nothing is cached. With `fresh` the cache is not read."""
+    """With no `root`, which is the book's folder, nothing is cached. With `fresh` the cache is not read."""
 
-    def __init__(self, cache_dir: Path | None, *, fresh: bool = False, draft: bool = False) -> None:
-        self.executor = Executor()
+    def __init__(self, root: Path | None, *, fresh: bool = False, draft: bool = False) -> None:
+        self.stamps = Stamps(root and root / CACHE_DIR)
+        self.executor = Executor(self.stamps, root)
         self.machine = self.executor.machine
-        self._cache = MeasurementCache(cache_dir, self.executor) if cache_dir else None
+        self._cache = MeasurementCache(root / CACHE_DIR, self.executor, self.stamps) if root else None
         self._fresh = fresh
         self._draft = draft
 
     def close(self) -> None:
         self.executor.close()
+        self.stamps.close()
 
     def measure(self, jobs: Iterable[Job], comparisons: Iterable[Comparison]) -> Measured:
         known, sittings = self.survey(jobs, comparisons)
@@ -42,8 +46,7 @@ class Scheduler:
     ) -> tuple[Measured, list[Sitting]]:
         """What can be said without compiling or running anything, and the sittings that give the rest."""
         cache = None if self._fresh else self._cache
-        if cache:
-            cache.look_afresh()
+        self.stamps.look_afresh()
         known: Measured = {}
         earlier: Measured = {}
         runnable = []
@@ -68,34 +71,38 @@ class Scheduler:
                 missing.append(sitting)
         return known, missing
 
-    def run_all(self, sittings: Sequence[Sitting]) -> Measured:
-        """Run the sittings, whatever the cache holds."""
+    def run_all(self, sittings: Sequence[Sitting], *, again: bool = False) -> Measured:
+        """With `again`, times are taken whatever the cache holds."""
         measured: Measured = {}
         if not sittings:
             return measured
         stop = threading.Event()
         warm: dict[Job, Runner] = {}
+        watched: dict[Job, Measurement] = {}
 
-        def compile_only(job: Job) -> None:
-            with progress.step(f"compiling {job.case}"):
-                self.executor.build(job, stop)
+        def prepare(job: Job) -> None:
+            with progress.step(f"checking {job}"):
+                watched[job] = self._prepare(job, stop)
 
         def run(sitting: Sitting) -> None:
             with progress.step(f"{'timing' if sitting.timed else 'checking'} {sitting}"):
-                measured.update(self.run(sitting, stop, warm))
+                measured.update(
+                    self._time(sitting, stop, watched, warm, again)
+                    if sitting.timed
+                    else self.run(sitting, stop)
+                )
 
         timed = [sitting for sitting in sittings if sitting.timed]
         timed.sort(key=lambda sitting: set(sitting.floors.values()).isdisjoint(sitting.jobs))  # floors first
-        programs = {job.program.key: job for sitting in timed for job in sitting.jobs}.values()
-        checks = _first_lanes_first([sitting for sitting in sittings if not sitting.timed])
+        checks = {sitting.jobs[0]: sitting for sitting in sittings if not sitting.timed}
+        to_time = dict.fromkeys(job for sitting in timed for job in sitting.runners)
         with (
-            closing(Progress(len(programs) + len(sittings))) as progress,
+            closing(Progress(len(to_time) + len(sittings))) as progress,
             ThreadPoolExecutor(self.machine.cores) as pool,
         ):
             try:
-                # Checks can be long and compiles are short, so the compiles fill the gaps at the end.
-                futures = [pool.submit(run, sitting) for sitting in checks]
-                futures += [pool.submit(compile_only, job) for job in programs]
+                futures = [pool.submit(run, checks[job]) for job in _first_lanes_first(checks)]
+                futures += [pool.submit(prepare, job) for job in _first_lanes_first(to_time)]
                 for future in futures:
                     future.result()
                 for sitting in timed:
@@ -105,22 +112,67 @@ class Scheduler:
                 pool.shutdown(cancel_futures=True)
         return measured
 
-    def run(self, sitting: Sitting, stop: threading.Event, warm: dict[Job, Runner] | None = None) -> Measured:
-        """Floors stay in `warm`, so that one that only keeps a later sitting company need not start cold."""
+    def run(self, sitting: Sitting, stop: threading.Event) -> Measured:
+        if sitting.timed:
+            watched = {job: self._prepare(job, stop) for job in sitting.runners}
+            warm: dict[Job, Runner] = {}
+            try:
+                return self._time(sitting, stop, watched, warm, again=False)
+            finally:
+                for runner in warm.values():
+                    runner.close()
+        (job,) = sitting.jobs
+        return {job.key(self.machine.cores): self._store(job, self._sit(sitting, stop, {}, {})[job])}
+
+    def _prepare(self, job: Job, stop: threading.Event) -> Measurement:
+        """Timed runs are not watched, so an untimed run goes first, unless the cache has one."""
+        known = self._cache.get(job) if self._cache and not self._fresh else None
+        if self.executor.obstacle(job) or (known is None and can_read_files(job)):
+            return self.run(Sitting((job,)), stop)[job.key(self.machine.cores)]
+        _, build = self.executor.build(job, stop)
+        return Measurement(Ending.RAN, seen=build.seen | known.seen if known else build.seen, cached=True)
+
+    def _time(
+        self,
+        sitting: Sitting,
+        stop: threading.Event,
+        watched: Mapping[Job, Measurement],
+        warm: dict[Job, Runner],
+        again: bool,
+    ) -> Measured:
+        cores, cache = self.machine.cores, None if self._fresh or again else self._cache
+        if cache and (earlier := cache.get_sitting(sitting, draft=self._draft)):  # confirmed just now
+            return {
+                job.key(cores): replace(found, cached=watched[job].cached) for job, found in earlier.items()
+            }
+        ended = {job: Ended(watched[job]) for job in sitting.runners if watched[job].ending is not Ending.RAN}
+        found = self._sit(sitting, stop, ended, warm)
+        for job, measurement in found.items():
+            if measurement.ending is Ending.RAN:
+                floor = sitting.floors.get(job, job)
+                of_floor = watched[floor].seen
+                measurement = measurement.joined(watched[job])
+                found[job] = replace(measurement, seen=measurement.seen | Seen(of_floor.stamps))
+        return {job.key(cores): self._store(job, found[job], sitting.floors.get(job)) for job in found}
+
+    def _sit(
+        self, sitting: Sitting, stop: threading.Event, ended: Mapping[Job, Ended], warm: dict[Job, Runner]
+    ) -> dict[Job, Measurement]:
+        """Floors stay in `warm`, so that one that also runs in a later sitting need not start cold there."""
         executor = self.executor
-        runners: dict[Job, Runner | Ended] = {}
+        runners: dict[Job, Runner | Ended] = {**ended}
 
         def take(job: Job) -> Sample:
             runner = runners[job]
             if isinstance(runner, Ended):
                 raise runner
-            with executor.running(job):
+            with executor.running(job, stop):
                 return runner.sample(stop, timed=sitting.timed)
 
         with ExitStack() as stack:
-            for job in dict.fromkeys([*sitting.jobs, *sitting.floors.values()]):
+            for job in (job for job in sitting.runners if job not in ended):
                 try:
-                    if warm is None or job not in sitting.floors.values():
+                    if job not in sitting.floors.values():
                         runners[job] = stack.enter_context(closing(executor.runner(job, stop)))
                     elif job in sitting.jobs or job not in warm:
                         runners[job] = warm[job] = executor.runner(job, stop)
@@ -129,20 +181,26 @@ class Scheduler:
                 except Ended as end:
                     runners[job] = end
             with machine_lock(stop, alone=sitting.timed and not self._draft):
-                watches = {job: executor.watch(job) for job in runners}
                 found = sit(sitting, take, draft=self._draft)
-                read = {job: executor.read_by_build(job) | watch.read() for job, watch in watches.items()}
+        for job, ran in found.items():
+            if ran.ending is Ending.RAN:
+                build = executor.build(job, stop)[1]
+                found[job] = replace(
+                    ran, toolchain=build.toolchain, proved=build.proved, seen=build.seen | ran.seen
+                )
+        return found
 
-        measured: Measured = {}
-        for job, measurement in found.items():
-            depended_on = read[job] | read[sitting.floors.get(job, job)]
-            measurement = replace(measurement, read=depended_on, env=environment_digest(job.env))
-            if measurement.ending is Ending.RAN:
-                measurement = executor.with_verdict(job, measurement)
-            measured[job.key(self.machine.cores)] = measurement
-            if self._cache and not executor.obstacle(job):
-                self._cache.put(job, measurement, sitting.floors.get(job))
-        return measured
+    def _store(self, job: Job, measurement: Measurement, floor: Job | None = None) -> Measurement:
+        measurement = replace(measurement, env=environment_digest(job.env))
+        if self._cache and not self.executor.obstacle(job):
+            self._cache.put(job, measurement, floor)
+        return measurement
+
+    def doubt(self, jobs: Iterable[Job]) -> None:
+        """From now on their times are used again only if a new run gives the same."""
+        if self._cache:
+            for job in jobs:
+                self._cache.doubt(job)
 
     def run_again(self, jobs: Iterable[Job], first: Measured) -> Measured:
         """A second untimed run of each job, with the values of both."""
@@ -162,7 +220,7 @@ class Scheduler:
                 self._cache.discard(job)
 
 
-def _first_lanes_first(checks: list[Sitting]) -> list[Sitting]:
+def _first_lanes_first(jobs: Collection[Job]) -> list[Job]:
     """So that no thread idles while another compiles for it."""
-    first_lanes = {sitting.jobs[0].program.key: sitting for sitting in reversed(checks)}
-    return sorted(checks, key=lambda sitting: first_lanes[sitting.jobs[0].program.key] is not sitting)
+    first_lanes = {job.program.key: job for job in reversed(list(jobs))}
+    return sorted(jobs, key=lambda job: first_lanes[job.program.key] is not job)

@@ -19,8 +19,11 @@ from contextlib import suppress
 from resource import struct_rusage
 from typing import Any
 
-WATCH_SECONDS = 0.1  # between two looks at a program's memory
+from bendbook.run import watcher
+
+POLL_SECONDS = 0.1  # between two looks at a program's memory
 GRACE_SECONDS = 0.5  # for a program's children to end after it has
+SECONDS_A_CALL = 50e-6  # what watching may add to each, which does not count towards the time limit
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -111,7 +114,7 @@ class Timer:
         return figures | {"seconds": seconds, "user": round(cpu, 6), "lost": round(lost, 6)}
 
 
-class Watch:
+class Supervised:
     """One program, from its start to the end of everything that it started."""
 
     def __init__(self, request: dict[str, Any], wakeup: int, scratch: str) -> None:
@@ -119,6 +122,7 @@ class Watch:
         self.output: dict[int, bytearray] = {}
         self.open: list[int] = []
         self.usage: struct_rusage | None = None
+        self.watcher = watcher.Watcher(scratch) if request["watched"] and watcher.is_possible() else None
 
     def run(self) -> dict[str, Any]:
         request = self.request
@@ -130,6 +134,8 @@ class Watch:
             executable = request["executable"] or request["args"][0]
             args = [request["stopwatch"], str(report_end), executable, *request["args"]]
             options |= {"args": args, "executable": None, "pass_fds": [report_end]}
+        if self.watcher:
+            options["preexec_fn"] = self.watcher.enter
         try:
             try:
                 timer = Timer() if request["timed"] else None
@@ -153,8 +159,9 @@ class Watch:
         finally:
             for descriptor in (out, err, report):
                 os.close(descriptor)
+            seen = self.watcher and self.watcher.finish()
         streams = {"stdout": bytes(self.output[out]), "stderr": bytes(self.output[err])}
-        return {"code": code, "stopped": stopped, **streams, **figures}
+        return {"code": code, "stopped": stopped, "seen": seen, **streams, **figures}
 
     def has_ended(self, child: "subprocess.Popen[Any]") -> bool:
         ended, status, usage = os.wait4(child.pid, os.WNOHANG)
@@ -163,13 +170,14 @@ class Watch:
         return bool(ended)
 
     def until_exit(self, child: "subprocess.Popen[Any]", start: float) -> str | None:
-        next_look = start + WATCH_SECONDS * 2
+        next_look = start + POLL_SECONDS * 2
         while not self.has_ended(child):
             now = time.perf_counter()
-            if now - start > self.request["seconds"]:
+            watching = self.watcher.calls * SECONDS_A_CALL if self.watcher else 0
+            if now - start - min(watching, 3 * self.request["seconds"]) > self.request["seconds"]:
                 return "time"
             if now >= next_look:
-                next_look = now + WATCH_SECONDS
+                next_look = now + POLL_SECONDS
                 if resident_bytes() > self.request["memory"]:
                     return "memory"
                 continue
@@ -219,7 +227,7 @@ def main(scratch: str) -> None:
         while True:
             request = next_request(scratch)
             try:
-                reply = Watch(request, wakeup, scratch).run()
+                reply = Supervised(request, wakeup, scratch).run()
             except (OSError, ValueError) as error:
                 reply = {"error": getattr(error, "strerror", None) or str(error)}
             marshal.dump(reply, sys.stdout.buffer)

@@ -4,6 +4,8 @@ import glob
 import os
 import posixpath
 import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import count
 from pathlib import Path
 
 from bendbook.model.problems import BookError, Place
@@ -12,6 +14,9 @@ from bendbook.store.files import MAX_FILE_BYTES, decode, read_bytes
 from bendbook.text.words import suggest
 
 MAX_INPUT_BYTES = 64 * 2**20
+MAX_TOTAL_BYTES = 256 * 2**20
+MAX_FILES = 1000
+MAX_FOLDERS = 10_000
 
 
 class CodeDir:
@@ -42,13 +47,46 @@ class CodeDir:
         return source in self.fences or os.path.isfile(self.path(source))  # noqa: PTH113 (Path raises for a name that is too long)
 
     def matching(self, pattern: str) -> list[str]:
-        """The files that a pattern matches, and those in the folders that it matches. None is hidden."""
-        root, found = self.settings.code_dir, set()
-        for name in glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True):  # noqa: PTH207 (Path's finds hidden files)
-            found.update([name, *glob.glob(f"{glob.escape(name)}/**", root_dir=root, recursive=True)])  # noqa: PTH207
-        return sorted(
-            {self.canonical(name) for name in found if self.has(name) and "__pycache__" not in name}
-        )
+        """The files that a pattern matches, or that lie in a folder that it does. `*` skips hidden ones."""
+        found, visits = set[str](), count()
+
+        def search(name: str, parts: Sequence[str], above: frozenset[str]) -> None:
+            """A link to a folder that is `above` it would lead in a circle."""
+            if not parts and self.has(name):
+                found.add(self.canonical(name))
+            if len(found) > MAX_FILES:
+                raise BookError(f"`{pattern}` matches more than the limit of {MAX_FILES} files")
+            if not os.path.isdir(self.path(name)):  # noqa: PTH112 (Path raises for a name that is too long)
+                return
+            if parts and not glob.has_magic(parts[0]):
+                search(posixpath.join(name, parts[0]), parts[1:], above)
+                return
+            if (real := os.path.realpath(self.path(name))) in above:
+                return
+            if next(visits) > MAX_FOLDERS:
+                raise BookError(f"`{pattern}` leads through more than the limit of {MAX_FOLDERS} folders")
+            is_deep = not parts or parts[0] == "**"
+            if is_deep and parts[1:]:
+                search(name, parts[1:], above)
+            for entry in glob.glob("*" if is_deep else parts[0], root_dir=real):  # noqa: PTH207 (Path's finds hidden files)
+                if entry != "__pycache__":
+                    search(
+                        posixpath.join(name, entry),
+                        parts if is_deep and parts[1:] else parts[1:],
+                        above | {real},
+                    )
+
+        start = "/" if pattern.startswith("/") else ""
+        search(start, [part for part in pattern.replace("\\", "/").split("/") if part], frozenset())
+        return sorted(found)
+
+    def check_total(self, names: Iterable[str]) -> None:
+        """Before they are read."""
+        total = sum(self.path(name).stat().st_size for name in set(names) - self.fences.keys())
+        if total > MAX_TOTAL_BYTES:
+            raise BookError(
+                f"its files come to {total // 2**20} MiB, and the limit is {MAX_TOTAL_BYTES // 2**20} MiB"
+            )
 
     def canonical(self, typed: str) -> str:
         """One spelling for each path: forward slashes, no `.` or `..`, accents as the disk has them."""

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from bendbook.model.examples import Table
 from bendbook.model.problems import BookError
-from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
-from bendbook.scan.programs import MAX_FILES
+from bendbook.scan.code_dir import MAX_FILES, MAX_INPUT_BYTES, CodeDir
 from bendbook.store.schema import FieldError
 from bendbook.text.plain import normalise
 
@@ -37,6 +36,7 @@ def inputs_of(table: Table, source: str, code: CodeDir) -> dict[str, bytes]:
                 listed.append(locate(typed, source, code))
         if len(matched) > MAX_FILES:
             raise BookError(f"these are more than the limit of {MAX_FILES} files")
+        code.check_total([*listed, *matched])
         found = {name: code.data(name, MAX_INPUT_BYTES) for name in (*listed, *matched)}
     except (BookError, OSError) as error:
         raise FieldError("inputs", str(error)) from error

@@ -23,7 +23,7 @@ def sit(
     logs = {job: _Log(job, sitting.floors.get(job)) for job in sitting.jobs}
     ended: dict[Job, Measurement] = {}
     due = list(sitting.jobs)
-    for number, order in enumerate(_orders([*sitting.jobs, *sitting.floors.values()], chance)):
+    for number, order in enumerate(_orders(sitting.runners, chance)):
         if not due:
             break
         running = {*due, *(sitting.floors[job] for job in due if job in sitting.floors)} - ended.keys()
@@ -45,7 +45,7 @@ def sit(
 def _orders(jobs: Sequence[Job], chance: random.Random) -> Iterator[list[Job]]:
     """The cold round goes in the book's order. Then each shuffle is followed by its reverse, which cancels
     a steady drift."""
-    order = list(dict.fromkeys(jobs))
+    order = list(jobs)
     yield order
     while True:
         order = chance.sample(order, len(order))

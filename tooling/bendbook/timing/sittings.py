@@ -19,6 +19,11 @@ class Sitting(Struct, frozen=True, eq=False):
     def timed(self) -> bool:
         return bool(self.comparisons)
 
+    @property
+    def runners(self) -> list[Job]:
+        """All that run in its rounds."""
+        return list(dict.fromkeys([*self.jobs, *self.floors.values()]))
+
     def __str__(self) -> str:
         return ", ".join(map(str, self.jobs))
 

@@ -14,9 +14,9 @@ from bendbook.model.checks import State, Topic
 from bendbook.model.examples import Example
 from bendbook.model.results import Mark, Result, Status
 from bendbook.model.verdict import Verdict
-from bendbook.text.words import listed
+from bendbook.text.words import count, listed
 
-Look = Literal["verified", "unverified", "pending", "failed"]
+Look = Literal["verified", "used", "unverified", "pending", "failed"]
 REPLACED_CHARS = 60
 
 
@@ -27,6 +27,8 @@ class Badge(Struct, frozen=True):
     download: str | None = None  # relative to the site's root
     outcome: str = ""  # the least that must be said of one that is verified, where badges are merged
 
+
+NOT_RUN = Badge("unverified", "quoted, not run")
 
 # Only a preview shows these. The example may be verified, but what this directive shows of it is not.
 _FLAWS = {
@@ -50,7 +52,44 @@ def badge_of(verdict: Verdict, name: str, *, named: bool) -> Badge:
     if (example := verdict.book.examples.get(name)) is None:
         return Badge("failed", "failed", name)
     badge = describe(example, verdict.results.named(name))
-    return replace(badge, example=name if named else None, download=download_uri(name))
+    return replace(badge, example=name if named else None, download=_download(verdict, name))
+
+
+def _download(verdict: Verdict, name: str) -> str | None:
+    return download_uri(name) if name in verdict.book.published.downloads else None
+
+
+def badges_of_part(verdict: Verdict, source: str, names: Sequence[str]) -> tuple[Badge, ...]:
+    """For a file that these examples have beside their sources. Only one that was seen to be read is used."""
+    badges = [badge_of(verdict, name, named=True) for name in names]
+    if flawed := [badge for badge in badges if badge.state in ("failed", "pending")]:
+        return (flawed[0],)
+    examples = [verdict.book.examples[name] for name in names]
+    seen = {e.name: [r.measurement.seen for r in verdict.results.named(e.name) if r.passed] for e in examples}
+    used = [
+        Badge("used", f"used by {example.name}{how}", None, badge.download, how)
+        for example, badge in zip(examples, badges, strict=True)
+        if any(example.has_read(source, each.code) for each in seen[example.name])
+        for how in [_how_used(example, source)]
+    ]
+    used = [badge for badge in used if not badge.outcome] or used
+    if len(used) > 2:
+        hows = Counter(badge.outcome for badge in used).items()
+        text = "used by " + "; by ".join(f"{count(number, 'example')}{how}" for how, number in hows)
+        return (Badge("used", text, None, used[0].download),)
+    unseen = [e.name for e in examples if e.imports(source) and any(each.blind for each in seen[e.name])]
+    if unseen and not used:
+        return (
+            Badge("unverified", f"imported by {listed(unseen[:3])}; this machine cannot see what was read"),
+        )
+    return tuple(used) or (NOT_RUN,)
+
+
+def _how_used(example: Example, source: str) -> str:
+    how = ", with replacements" if source in example.altered else ""
+    if example.table.fails:
+        return f"{how}, rejected as expected"
+    return how if example.runnable else f"{how}, only compiled"
 
 
 def describe(example: Example, results: Sequence[Result]) -> Badge:
@@ -102,7 +141,7 @@ def _replacements(example: Example) -> str:
 
 
 def merged(badges: Sequence[Badge]) -> Badge:
-    """One badge for a file that many examples use. Its listing has them all."""
+    """One badge for a file that is the source of many examples. Its listing has them all."""
     for state in ("failed", "pending"):
         if first := next((badge for badge in badges if badge.state == state), None):
             return first

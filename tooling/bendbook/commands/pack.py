@@ -3,19 +3,23 @@
 import importlib.metadata
 import importlib.util
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from click import echo
 from msgspec import Struct
 
+from bendbook.model.book import Timing
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Project
+from bendbook.pipeline import planned
 from bendbook.render.wheel import own_wheel, wheel_name
+from bendbook.store.private import private_among
 
 RUNNER = Path(__file__).with_name("pack_runner.py")
 OLDEST_GLIBC, NEWEST_GLIBC = 17, 28  # of the wheels to take, as minor versions
@@ -45,7 +49,9 @@ def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], 
             )
     with tempfile.TemporaryDirectory() as scratch:
         staged = Path(scratch, "pack")
-        shutil.copytree(root, staged / "book", ignore=lambda at, names: _left_out(Path(at), names, needed))
+        for path in _to_pack(project, root, needed):
+            (copy := staged / "book" / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, copy)
         _download([*packages, "pytest"] if tests else [*packages], target, staged / "wheels", Path(scratch))
         next(staged.glob("wheels/vl_convert*")).unlink()  # it draws charts, and is larger than all the rest
         shutil.copy(RUNNER, staged / "record.py")
@@ -56,19 +62,47 @@ def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], 
     echo(f"{folder} holds {size / 2**20:.0f} MiB. On the other machine: python{target.python} record.py NAME")
 
 
-def _left_out(folder: Path, names: list[str], needed: list[Path]) -> list[str]:
-    """Hidden files may be secrets. Built sites, environments and earlier packs are only weight."""
-
-    def is_weight(path: Path) -> bool:
-        return path.name.startswith(".") or any(
-            (path / sign).exists() for sign in ("pyvenv.cfg", "pack.json", "sitemap.xml.gz")
+def _to_pack(project: Project, root: Path, needed: list[Path]) -> list[Path]:
+    """The book's folder, less what is private or only weight. It says what an example will miss."""
+    book = planned(project.settings, project.chapters, Timing.NOTHING).book
+    code_dir = book.settings.code_dir.resolve()
+    chosen = {code_dir / name for name in book.published.chosen} | {root / book.settings.config_name}
+    wanted = {code_dir / name: e.name for e in book.examples.values() for name in e.files}
+    found = {*_files(root, needed), *filter(Path.is_file, [*chosen, *wanted])}
+    private = dict.fromkeys(
+        (path for path in found if not path.resolve().is_relative_to(root)), "lies outside"
+    )
+    for folder in (*needed, root):  # a hidden `code_dir` does not make all that it holds hidden
+        inside = {path for path in found if path.is_relative_to(folder) and path not in private}
+        private |= private_among(inside - chosen, folder, root)
+        found -= inside
+        chosen |= inside - private.keys()
+    for path in sorted(private.keys() & {*wanted, *(path.resolve() for path in project.chapters)}):
+        user = (
+            f", though `{wanted[path]}` needs it; to take it along, list it by name in `inputs`"
+            if path in wanted
+            else ""
         )
+        echo(f"{path.relative_to(root)} {private[path]}, so it is left out{user}")
+    return sorted(path for path in chosen if path.is_file())
 
-    def is_needed(path: Path) -> bool:
-        return any(each.is_relative_to(path) or path.is_relative_to(each) for each in needed)
 
-    never = {"__pycache__", "node_modules", ".git"}
-    return [n for n in names if n in never or (is_weight(folder / n) and not is_needed(folder / n))]
+def _files(root: Path, needed: list[Path]) -> Iterator[Path]:
+    """Built sites, environments and earlier packs are only weight."""
+
+    def is_left_out(folder: Path) -> bool:
+        is_weight = any((folder / sign).exists() for sign in ("pyvenv.cfg", "pack.json", "sitemap.xml.gz"))
+        is_needed = any(each.is_relative_to(folder) for each in needed)
+        in_circle = folder.is_symlink() and folder.parent.resolve().is_relative_to(folder.resolve())
+        is_outside = not folder.resolve().is_relative_to(root)
+        is_unwanted = (
+            is_weight or folder.name.startswith(".") or folder.name in ("__pycache__", "node_modules")
+        )
+        return in_circle or is_outside or (is_unwanted and not is_needed)
+
+    for at, folders, files in os.walk(root, followlinks=True):
+        folders[:] = [name for name in folders if not is_left_out(Path(at, name))]
+        yield from filter(Path.is_file, (Path(at, name) for name in files))
 
 
 def _download(packages: list[str], target: Target, wheels: Path, scratch: Path) -> None:

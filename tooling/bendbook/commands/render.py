@@ -12,6 +12,7 @@ from bendbook.model.verdict import Verdict
 from bendbook.pipeline import check
 from bendbook.render.markdown import Markdown
 from bendbook.render.report import REPORT
+from bendbook.store.cache import prune
 from bendbook.store.files import save
 from bendbook.store.overlap import overlap
 from bendbook.text.words import count
@@ -23,6 +24,7 @@ def render(project: Project, target: Path) -> Verdict:
         raise _refusal(target, f"overlaps the book's own chapters, code or data, at `{own}`")
     if not verdict.problems:
         _write(verdict, project.docs_dir, project.assets, target)
+        prune(project.settings.cache_dir)
         echo(f"{count(len(project.chapters), 'chapter')} written to {target}")
     return verdict
 

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from bendbook.checks.badges import Badge, badge_of, flaw_of, merged
+from bendbook.checks.badges import Badge, badge_of, badges_of_part, flaw_of, merged
 from bendbook.checks.comments import check_comments
 from bendbook.checks.fences import check_quote_fence
 from bendbook.directives.base import Directive
-from bendbook.model.addresses import listing_uri
-from bendbook.model.book import Excerpt
+from bendbook.model.addresses import listing_of
+from bendbook.model.book import Book, Excerpt
 from bendbook.model.chapters import Use
 from bendbook.model.checks import Check
 from bendbook.model.verdict import Verdict, View
@@ -21,7 +21,7 @@ Style = Literal["mdbook", "rustdoc", "snippets"]
 class Caption(Struct, frozen=True):
     source: str
     lines: str  # empty for a whole file
-    listing: str  # relative to the site's root
+    listing: str  # relative to the site's root; empty where the file has none
     fragment: str
     badges: tuple[Badge, ...]
     anchor: str = ""  # its id in the chapter's page
@@ -55,22 +55,27 @@ class Quote(Directive, frozen=True):
         fragment = "#" + ",".join("-".join(f"L{number}" for number in pair) for pair in ends)
         if excerpt.whole:
             lines = fragment = ""
-        badges, listing = self._badges(use, verdict), listing_uri(excerpt.source)
+        badges, listing = self._badges(use, verdict), listing_of(excerpt.source, verdict.book)
         return QuoteView(
             excerpt, Caption(excerpt.source, lines, listing, fragment, badges, f"quote-{use.place.line}")
         )
 
+    def own_examples(self, use: Use, book: Book) -> list[str]:
+        """Those that ran this very text, or else the ones that come nearest."""
+        names = [self.source] if self.source in book.users[use] else list(book.users[use])
+        return [
+            name for name in names if name not in book.examples or not book.examples[name].altered
+        ] or names
+
     def _badges(self, use: Use, verdict: Verdict) -> tuple[Badge, ...]:
-        """Those of the examples that ran this very text, or else of the ones that come nearest."""
         if flaw := flaw_of(verdict, use):
             return (flaw,)
-        own, examples = verdict.book.users[use], verdict.book.examples
-        names = [self.source] if self.source in own else verdict.book.examples_behind(use)
-        names = [name for name in names if name not in examples or not examples[name].altered] or names
-        badges = tuple(badge_of(verdict, name, named=len(names) > 1 or not own) for name in names)
-        if len(badges) > 2:
-            return (merged(badges),)
-        return badges or (Badge("unverified", "quoted, not run"),)
+        if not (names := self.own_examples(use, verdict.book)):
+            return badges_of_part(
+                verdict, verdict.book.excerpts[use].source, verdict.book.examples_behind(use)
+            )
+        badges = tuple(badge_of(verdict, name, named=len(names) > 1) for name in names)
+        return (merged(badges),) if len(badges) > 2 else badges
 
 
 class Define(Quote, frozen=True):

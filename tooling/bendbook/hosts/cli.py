@@ -25,6 +25,7 @@ from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Options, Project
 from bendbook.pipeline import check, planned
 from bendbook.render.report import annotate, report, report_of_problem
+from bendbook.store.cache import prune
 from bendbook.text.words import count
 
 config_option = click.option(
@@ -81,9 +82,10 @@ def check_command(config: Path | None, fresh: bool, as_json: bool) -> None:
             click.echo(report_of_problem(error.problem()), nl=False)
         raise
     verdict = check(project.settings, project.chapters, fresh=fresh)
+    prune(project.settings.cache_dir)
     if as_json:
-        click.echo(report(verdict), nl=False)
-    finish(verdict.problems, project.settings.root, verdict.summary())
+        click.echo(report(verdict, public=False), nl=False)
+    finish(verdict.problems, project.settings.root, "\n".join([*verdict.notes(), verdict.summary()]))
 
 
 @main.command("accept")
@@ -180,7 +182,7 @@ def render_command(config: Path | None, folder: Path) -> None:
     """Verify the book, then write it into DIR as plain Markdown."""
     project = open_project(config)
     verdict = render(project, folder)
-    finish(verdict.problems, project.settings.root, verdict.summary())
+    finish(verdict.problems, project.settings.root, "\n".join([*verdict.notes(), verdict.summary()]))
 
 
 @main.command("mdbook")

@@ -14,6 +14,7 @@ from bendbook.model.settings import GENERATED, Settings
 from bendbook.pipeline import check
 from bendbook.render.listings import Hosting
 from bendbook.render.mdbook import MdBook
+from bendbook.store.cache import prune
 from bendbook.store.files import save
 from bendbook.store.overlap import overlap
 
@@ -49,7 +50,8 @@ def preprocess(request: bytes) -> tuple[list[Problem], str, str]:
     if renderer.site.problems:
         return renderer.site.problems, "", ""
     _hand_over(files, source, settings)
-    return [], verdict.summary(), json.dumps(book)
+    prune(settings.cache_dir)
+    return [], "\n".join([*verdict.notes(), verdict.summary()]), json.dumps(book)
 
 
 def _chapters(items: list[Any]) -> Iterator[dict[str, Any]]:

@@ -18,7 +18,7 @@ from bendbook.hosts.mkdocs_project import config_file_of, files_of, settings_of
 from bendbook.hosts.preview import Preview
 from bendbook.hosts.search import extend_index
 from bendbook.model.problems import BookError, Place, Problem, in_order
-from bendbook.model.settings import CACHE_DIR, NEEDED_EXTENSIONS, Settings, is_generated
+from bendbook.model.settings import NEEDED_EXTENSIONS, Settings, is_generated
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import chapter_of, check
 from bendbook.render.listings import Hosting
@@ -26,6 +26,7 @@ from bendbook.render.mkdocs import Pages
 from bendbook.render.page import TOKEN, Page
 from bendbook.render.report import annotate
 from bendbook.render.site import STYLESHEET, Site, boxes, static_files
+from bendbook.store.cache import prune
 from bendbook.text.words import count
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         last_site = self._last_site_of(config)
         # Even with bad options: a server asks what to watch only once.
         if self._serving and not self._preview:
-            self._preview = Preview(root / CACHE_DIR)
+            self._preview = Preview(root)
         try:
             self._settings = settings = settings_of(config, self.config)
         except BookError as error:
@@ -95,7 +96,8 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         else:
             verdict = check(settings, chapters)
         self._site = self._render(verdict, list(chapters.values()))
-        log.info(verdict.summary())
+        for line in (*verdict.notes(), verdict.summary()):
+            log.info(line)
         if last_site:
             self._last_site = last_site
             last_site.set_aside()
@@ -223,6 +225,8 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
             return
         if self._preview:
             self._preview.built()
+        elif self._settings:
+            prune(self._settings.cache_dir)
         if self._last_site:
             self._last_site.drop()
             self._last_site = None

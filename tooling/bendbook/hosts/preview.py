@@ -24,12 +24,12 @@ class Preview:
     such as a first lock, nor leave out the cache when `code_dir` contains it.
     """
 
-    def __init__(self, cache_dir: Path) -> None:
+    def __init__(self, root: Path) -> None:
         self._stamps = tempfile.TemporaryDirectory(prefix="bendbook-serve-")
         self.stamp_dir = Path(self._stamps.name)
         self._landed = threading.Event()
         self._closed = threading.Event()
-        self._drafts = Drafts(cache_dir, self._landed.set)
+        self._drafts = Drafts(root, self._landed.set)
         self._watched: tuple[list[Path], set[Path]] = ([], set())
         self._seen: Snapshot = {}
         self._started = time.monotonic()

@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from bendbook.model.book import Book
+
 _SAFE_NAME = re.compile(r"\w[\w.+=,-]*", re.ASCII)
 
 
@@ -19,3 +21,7 @@ def download_uri(example: str) -> str:
 
 def listing_uri(source: str) -> str:
     return f"bendbook/source/{source}.html"
+
+
+def listing_of(source: str, book: Book) -> str:
+    return listing_uri(source) if source in book.published.listings else ""

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from bendbook.model.chapters import Chapter, Use
@@ -73,6 +74,14 @@ class Reference(Struct, frozen=True, eq=False):
         return self.from_end.spell(ranges) if self.from_end else spell(ranges)
 
 
+class Published(Struct, frozen=True):
+    named: set[str] = set()  # the examples that pages name
+    downloads: set[str] = set()
+    listings: set[str] = set()
+    withheld: dict[str, str] = {}  # why an example that would have a download has none
+    chosen: set[str] = set()  # the files that a page quotes, or that the manifest names one by one
+
+
 class Book(Struct, frozen=True, eq=False, dict=True):
     settings: Settings
     chapters: tuple[Chapter, ...]
@@ -85,6 +94,7 @@ class Book(Struct, frozen=True, eq=False, dict=True):
     users: dict[Use, tuple[str, ...]] = {}  # the examples behind each directive that could be resolved
     excerpts: dict[Use, Excerpt] = {}
     references: tuple[Reference, ...] = ()
+    published: Published = msgspec.field(default_factory=Published)
     env: str = ""  # a digest of the variables that the option `env` names, if it names any
 
     def example_named(self, typed: str) -> Example | None:

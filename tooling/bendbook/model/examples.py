@@ -1,6 +1,7 @@
 """An example: a table of the manifest, and the programs that it comes to."""
 
-from collections.abc import Iterable, Mapping
+import posixpath
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -49,6 +50,7 @@ class Table(Struct, frozen=True, omit_defaults=True):
     fails: Filled | Annotated[tuple[Filled, ...], Meta(min_length=1)] | None = None
     needs: Literal["upstream"] | None = None
     skip: Filled | None = None
+    publish: bool = True
     timeout: Seconds | None = None
     max_memory: Mebibytes | None = None
     runs: Annotated[int, Meta(ge=1, le=10_000)] | None = None
@@ -56,6 +58,10 @@ class Table(Struct, frozen=True, omit_defaults=True):
     @property
     def own_metrics(self) -> dict[str, Metric]:
         return {name: Metric(m) if isinstance(m, str) else m for name, m in self.metrics.items()}
+
+    @property
+    def altered_files(self) -> list[str]:
+        return [name for name, new in self.replace.items() if isinstance(new, dict)]
 
     def given(self, keys: Iterable[str]) -> list[str]:
         blank = Table("")
@@ -108,10 +114,23 @@ class Example(Struct, frozen=True, eq=False):
         return self.lanes != (lanes.CHECK,)
 
     @property
+    def files(self) -> set[str]:
+        """All that its download holds."""
+        return {name for case in self.cases for name in case.program.inputs | case.program.files}
+
+    @property
     def parts(self) -> set[str]:
         """The files that it uses beside its source. One that is only there, and left empty, is not used."""
         programs = [case.program for case in self.cases]
         return {name for p in programs for name, data in (p.inputs | p.files).items() if data} - {self.source}
+
+    def imports(self, name: str) -> bool:
+        return any(name in case.program.files for case in self.cases)
+
+    def has_read(self, name: str, read: Collection[str]) -> bool:
+        """An input may have been read under its bare name."""
+        inputs, bare = self.cases[0].program.inputs, posixpath.basename(name)
+        return name in read or (bare in read and name in inputs and inputs.get(bare) is inputs[name])
 
     def can_use(self, lane: Lane) -> bool:
         """Whether a page may ask for `lane`: thread counts and `simd` need no entry in the table."""

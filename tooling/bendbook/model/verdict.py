@@ -64,6 +64,15 @@ class Verdict:
         """Where the lock cannot be read, nobody knows what is new."""
         return problems_of(check for check in self.checks if self.stored.lock or check.state is not State.NEW)
 
+    def notes(self) -> list[str]:
+        """What an author should know, though it is no problem."""
+        advice = "to publish that file, list it by name in `inputs`"
+        withheld = self.book.published.withheld.items()
+        return [
+            f"{self.book.places[name][0]}: `{name}` has no download: {why}; {advice}"
+            for name, why in withheld
+        ]
+
     def summary(self) -> str:
         local = [result for result in self.results.all if result.origin.name is None]
         tally = [f"{number} {status}" for status, number in sorted(Counter(r.status for r in local).items())]

@@ -19,15 +19,19 @@ README = "README.txt"
 
 
 def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
-    """Each example, and the tool that runs them."""
-    found = {
-        download_uri(name): _archive(example, verdict, site_url)
-        for name, example in verdict.book.examples.items()
-    }
-    return found and found | {f"bendbook/tool/{wheel_name()}": own_wheel()}
+    """Each example that is published and, if one of them needs it, this tool."""
+    found = {}
+    for name in sorted(verdict.book.published.downloads):
+        folders = _folders(verdict.book.examples[name], verdict, site_url)
+        found[download_uri(name)] = archive(folders, compress_from=2000)
+        if any(
+            path.endswith(f"/{README}") and wheel_name().encode() in data for path, data in folders.items()
+        ):
+            found[f"bendbook/tool/{wheel_name()}"] = own_wheel()
+    return found
 
 
-def _archive(example: Example, verdict: Verdict, site_url: str) -> bytes:
+def _folders(example: Example, verdict: Verdict, site_url: str) -> dict[str, bytes]:
     """One folder, or one for each point of a sweep."""
     found: dict[str, bytes] = {}
     for case in example.cases:
@@ -35,7 +39,7 @@ def _archive(example: Example, verdict: Verdict, site_url: str) -> bytes:
         found |= {
             f"{folder}/{name}": data for name, data in _folder(example, case, verdict, site_url).items()
         }
-    return archive(found, compress_from=2000)
+    return found
 
 
 def _toml(document: dict[str, Any]) -> bytes:
@@ -70,7 +74,7 @@ def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> di
         floor=None,
     )
     own_files = {
-        README: readme(case.name, table, commands, site_url).encode(),
+        README: readme(case.name, table, expected, commands, site_url).encode(),
         SCRIPT: script(table, expected, commands).encode(),
         MANIFEST: _toml({example.name: table}),
     }

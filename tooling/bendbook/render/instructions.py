@@ -48,10 +48,25 @@ def _is_plain(table: Table, expected: Value | None) -> bool:
     return expected.text is not None and value_of(expected.text.encode()).checksum == expected.checksum
 
 
-def readme(name: str, table: Table, commands: list[str], site_url: str) -> str:
+def readme(name: str, table: Table, expected: Value | None, commands: list[str], site_url: str) -> str:
+    by_hand = textwrap.indent("\n".join(commands), "    ")
+    if not commands[0].startswith("bendlet ") and "bendbook verify" not in script(table, expected, commands):
+        return f"""{name}
+
+You need Linux or macOS, and the tools that the commands below name. Here, run:
+
+    sh {SCRIPT}
+
+It builds and runs the example, and fails on a wrong result.
+
+{_outcome(table)}
+
+By hand, it is:
+
+{by_hand}
+"""
     wheel = f"bendbook/tool/{wheel_name()}"
     where = f"Fetch {site_url.rstrip('/')}/{wheel}" if site_url else f"Fetch {wheel} from the book's site"
-    by_hand = textwrap.indent("\n".join(commands), "    ")
     return f"""{name}
 
 You need Linux or macOS, Python 3.11 or later, and a C compiler (`cc`).

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from bendbook.checks.badges import badge_of
+from bendbook.checks.badges import badge_of, badges_of_part
 from bendbook.directives.quote import Caption, QuoteView
 from bendbook.model.addresses import listing_uri
 from bendbook.model.book import Excerpt
@@ -52,10 +52,13 @@ def listings(verdict: Verdict, hosting: Hosting) -> Iterator[tuple[str, ListingV
                 backlinks[caption.source].append(
                     Backlink(_title(chapter), url, caption.lines, caption.fragment)
                 )
-    sources = {excerpt.source for excerpt in book.excerpts.values()}
-    for source in sorted(sources | {example.source for example in book.examples.values()}):
+    for source in sorted(book.published.listings):
         whole = Excerpt(source, (tuple(range(1, len(book.sources[source].lines) + 1)),))
-        badges = tuple(badge_of(verdict, name, named=True) for name in book.used_by[source])
+        names = [name for name in book.used_by[source] if name in book.published.named]
+        own = [name for name in names if book.examples[name].source == source]
+        badges = tuple(badge_of(verdict, name, named=True) for name in own) or badges_of_part(
+            verdict, source, names
+        )
         code = code_view(QuoteView(whole, Caption(source, "", "", "", badges)), "", book)
         yield (
             listing_uri(source),

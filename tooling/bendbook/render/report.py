@@ -8,6 +8,7 @@ from typing import Any
 import click
 import msgspec
 
+from bendbook.directives.output import OutputView
 from bendbook.directives.results import ResultView
 from bendbook.model.checks import State, Topic
 from bendbook.model.figures import Ratio
@@ -25,8 +26,18 @@ _OPTIONAL = ("point", *_OF_TIMES, "busy", *_OF_THE_RUN, "stale", "draft", "old")
 _VERDICTS = {State.PASSED: "holds", State.FAILED: "fails", State.UNSETTLED: "unsettled"}
 
 
-def report(verdict: Verdict) -> bytes:
-    results = [_result(ResultView(result)) for result in verdict.results.all]
+def report(verdict: Verdict, *, public: bool = True) -> bytes:
+    """A `public` one has no stderr that no page shows, and no value of an example that is not published."""
+    book, results = verdict.book, []
+    outputs = (view for view in verdict.views.values() if isinstance(view, OutputView))
+    shown = {text for view in outputs for text in (view.text, view.stderr)}
+    for result in verdict.results.all:
+        results.append(row := _result(ResultView(result)))
+        if public and row.get("stderr") not in shown:
+            row.pop("stderr", None)
+        example = book.examples.get(result.example)
+        if public and not (example and example.table.publish and example.name in book.published.named):
+            row.pop("checksum", None)
     return _encode(results, list(_ratios(verdict)), verdict.problems, verdict.summary())
 
 

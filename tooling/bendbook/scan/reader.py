@@ -19,6 +19,7 @@ from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.examples import ExampleMaker
 from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
+from bendbook.scan.published import with_published
 from bendbook.store.schema import FieldError
 from bendbook.text.plain import split_lines
 from bendbook.text.words import suggest
@@ -39,7 +40,7 @@ def scan(settings: Settings, paths: Iterable[Path]) -> Book:
         problems.append(error.at(error.place or settings.place_of_option("languages")))
         return Book(settings, chapters, tuple(problems))
     uses = [use for use in uses if use not in refused]
-    return _Reader(settings, code, toolchains, manifest).read(chapters, uses, problems)
+    return with_published(_Reader(settings, code, toolchains, manifest).read(chapters, uses, problems), code)
 
 
 def _main_of(code: CodeDir, toolchains: Toolchains, typed: str) -> str:
@@ -86,7 +87,9 @@ class _Reader:
         places = self._all_places()
         for name, cause in self.broken.items():
             first, *others = dict.fromkeys(places[name])
-            problems.append(Problem(first, cause.at(first).message, example=name, also=tuple(others)))
+            problems.append(
+                Problem(first, cause.at(first).message, cause.detail, example=name, also=tuple(others))
+            )
         return Book(
             self.settings,
             chapters,
@@ -124,7 +127,7 @@ class _Reader:
             for typed in quotes or [need.example for need in use.directive.needs()]:
                 if self._is_table(typed) or (example := self._bare(typed)) is None:
                     continue
-                if quotes and not self._has_own_main(example.source):
+                if quotes and not self._has_entry_point(example.source):
                     quoted[example.source] = example
                 else:
                     programs.append(example)
@@ -146,11 +149,9 @@ class _Reader:
             return self._make(source, Table(source))
         return None
 
-    def _has_own_main(self, source: str) -> bool:
+    def _has_entry_point(self, source: str) -> bool:
         reader = self.toolchains.reader(source)
-        return bool(
-            reader and reader.needs_main and reader.has_main(source, {source: self.code.data(source)})
-        )
+        return bool(reader and reader.has_entry_point(source, self.code.data(source)))
 
     def _source(self, name: str) -> Source:
         if name not in self.sources:

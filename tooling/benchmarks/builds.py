@@ -105,9 +105,7 @@ def small(root: Path) -> Iterator[Finding]:
 
         return trial
 
-    cold, executed = alternate(
-        SLOW_ROUNDS, after(lambda: shutil.rmtree(ours / ".cache"), 40), lambda: build(peer)
-    )
+    cold, executed = alternate(7, after(lambda: shutil.rmtree(ours / ".cache"), 40), lambda: build(peer))
     yield versus("cold", cold, executed, 0.75, "of markdown-exec")
     least, same, prose, source = alternate(
         ROUNDS,

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
+from bendbook.toolchains.c.compilers import QUICKER_TO_WATCH, Cc
+
+CC = f"cc {QUICKER_TO_WATCH}" if Cc().label.startswith("gcc") else "cc"  # as bendbook starts it
 Flavour = Literal["bendbook", "exec", "floor"]
 
 PROSE = "A paragraph about the program that follows, long enough to be worth indexing for search. " * 4
@@ -79,7 +82,7 @@ def _example(flavour: Flavour, name: str, lines: int) -> str:
     if flavour == "bendbook":
         return f'{{{{ quote("{name}.c", lines="1-{lines}") }}}}\n\n{{{{ output("{name}.c") }}}}'
     quote = f'```c\n--8<-- "code/{name}.c:1:{lines}"\n```'
-    run = f'```bash exec="on" result="text"\ncc -O2 code/{name}.c -o bin/{name} && bin/{name}\n```'
+    run = f'```bash exec="on" result="text"\n{CC} -O2 code/{name}.c -o bin/{name} && bin/{name}\n```'
     return quote if flavour == "floor" else f"{quote}\n\n{run}"
 
 

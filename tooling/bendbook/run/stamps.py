@@ -1,6 +1,7 @@
 """Stamps of the files that a result depends on. Size and times only spare a reading: contents decide."""
 
 import hashlib
+import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ class Stamps:
         self._by_look = (self._cache and self._cache.get("files")) or {}
         self._remembered = len(self._by_look)
         self._now: dict[str, str] = {}
+        self._reading = threading.Lock()
 
     def close(self) -> None:
         if self._cache and len(self._by_look) > self._remembered:
@@ -29,10 +31,9 @@ class Stamps:
 
     def of(self, looks: Mapping[str, str]) -> dict[str, str]:
         """For what the watcher saw. A path that is not text cannot be stored, so it is not known."""
-        return {
-            path if path.isprintable() else "": self._stamp(path, seen) if path.isprintable() else UNKNOWN
-            for path, seen in looks.items()
-        }
+        with self._reading:  # so that two builds do not both read their compiler
+            stamps = {path: self._stamp(path, seen) for path, seen in looks.items() if path.isprintable()}
+        return stamps if len(stamps) == len(looks) else stamps | {"": UNKNOWN}
 
     def unchanged(self, stamps: Mapping[str, str]) -> bool:
         """As far as is known. Each path is looked at once, however many results depend on it."""

@@ -7,6 +7,7 @@ honest, and is no sandbox. It needs Linux 5.5; where it cannot be had, the watch
 import ctypes
 import fcntl
 import os
+import re
 import select
 import socket
 import struct
@@ -69,8 +70,7 @@ CONTINUE = WAKE_ON_THIS_CORE = SET_FILTER = 1
 NEW_LISTENER, NOT_INTERRUPTED = 8, 32
 NO_NEW_PRIVILEGES, AT_FDCWD, AT_EMPTY_PATH = 38, -100, 0x1000
 # The system's own state, and what tools write for themselves and then read.
-SYSTEM = ("/proc/", "/sys/", "/dev/")
-BOOKKEEPING = ("/__pycache__/", "/.global-cache", "/.package-cache")
+IGNORED = re.compile(r"^/(?:proc|sys|dev(?!/shm/))/|/(?:__pycache__/|\.global-cache|\.package-cache)")
 
 
 def is_possible() -> bool:
@@ -106,7 +106,7 @@ class Watcher:
         self._architecture, self._seccomp = PROCESSORS[processor]
         self._calls = {getattr(call, processor): call for call in CALLS.values() if getattr(call, processor)}
         self._filter = filter_for(self._architecture, self._calls)
-        self._is_watching = False
+        self._is_watching, self._memory = False, _Memory()
         self._ours, self._theirs = socket.socketpair()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -125,6 +125,7 @@ class Watcher:
         self._theirs.close()
         self._thread.join()
         self._ours.close()
+        self._memory.close()
         # The next run will find these as this one left them, and not as it found them.
         changed = dict.fromkeys(self._written & self.looks.keys(), UNKNOWN)
         return (self.looks | changed, list(self.opened)) if self._is_watching else None
@@ -160,7 +161,7 @@ class Watcher:
         if call.kind == "list":
             self._look(_folder(pid, args[0]).rstrip("/") + "/")
         elif call.kind == "connect":
-            address = _memory(pid, args[1], min(args[2], 128))
+            address = self._memory.read(pid, args[1], min(args[2], 128))
             is_local = int.from_bytes(address[:2], sys.byteorder) == socket.AF_UNIX
             if is_local and address[2:3] == b"/":
                 self._look(os.fsdecode(address[2:].partition(b"\0")[0]))
@@ -169,15 +170,16 @@ class Watcher:
         elif call.kind == "unseen":
             self.looks[""] = UNKNOWN
         elif (index := call.path) is not None and args[index]:
-            path = os.fsdecode(_memory(pid, args[index], 4096).partition(b"\0")[0])
+            path = self._memory.path(pid, args[index])
             if not path.startswith("/"):
                 path = f"{_folder(pid, args[index - 1] if call.at else AT_FDCWD)}/{path}"
             path = path.rstrip("/") or "/."
             if call.kind == "open2":
-                self._open(path, int.from_bytes(_memory(pid, args[2], 8), sys.byteorder))
+                self._open(path, int.from_bytes(self._memory.read(pid, args[2], 8), sys.byteorder))
             elif call.kind == "open" and call.flags:
                 self._open(path, args[call.flags])
             elif call.kind == "start":
+                self._memory.close()  # the process is about to get another
                 self._start(path, pid)
             else:
                 self._look(path)
@@ -207,8 +209,7 @@ class Watcher:
         if path in self.looks or path in self._emptied:
             return
         plain = os.path.normpath(path) + "/"
-        is_system = plain.startswith(SYSTEM) and not plain.startswith("/dev/shm/")
-        if is_system or any(part in plain for part in BOOKKEEPING):
+        if IGNORED.search(plain):
             return
         if plain.startswith(self._scratch):  # it may hold links to what lies outside
             real = os.path.realpath(path)
@@ -218,12 +219,26 @@ class Watcher:
             self.looks[path] = look(path)
 
 
-def _memory(pid: int, address: int, size: int) -> bytes:
-    descriptor = os.open(f"/proc/{pid}/mem", os.O_RDONLY)
-    try:
-        return os.pread(descriptor, size, address)
-    finally:
-        os.close(descriptor)
+class _Memory:
+    """That of the process which called last stays open, since opening it costs as much as all the rest."""
+
+    def __init__(self) -> None:
+        self._open: dict[int, int] = {}
+
+    def read(self, pid: int, address: int, size: int) -> bytes:
+        if pid in self._open and (data := os.pread(self._open[pid], size, address)):
+            return data
+        self.close()
+        self._open[pid] = os.open(f"/proc/{pid}/mem", os.O_RDONLY)
+        return os.pread(self._open[pid], size, address)
+
+    def path(self, pid: int, address: int) -> str:
+        data = self.read(pid, address, 256)
+        return os.fsdecode((data if 0 in data else self.read(pid, address, 4096)).partition(b"\0")[0])
+
+    def close(self) -> None:
+        while self._open:
+            os.close(self._open.popitem()[1])
 
 
 def _folder(pid: int, argument: int) -> str:

@@ -23,6 +23,8 @@ _OPENCL_LIBRARY = ["-framework", "OpenCL"] if sys.platform == "darwin" else ["-l
 _OPTIONS = {"cuda": ["-O2", "--fmad=false"], "cpp": ["-std=c++20", "-O2", "-ffp-contract=off"]}
 _LIBRARIES = {"c": ["-lm", "-pthread"], "opencl": ["-lm", "-pthread", *_OPENCL_LIBRARY], "cpp": ["-pthread"]}
 _COMPILERS = {"C": ("CC", ("clang", "gcc", "cc")), "C++": ("CXX", ("clang++", "g++", "c++"))}
+# Half of the calls that GCC makes only serve to shorten the paths of headers in its messages.
+QUICKER_TO_WATCH = "-fno-canonical-system-headers"
 _WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
 
 
@@ -51,6 +53,8 @@ class Cc(Compiler):
         family = clang if "clang" in self.version else gnu if "Free Software" in self.version else other
         number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", self.version))
         self.label = f"{family} {number[0]}" if number else family
+        if family == gnu:
+            self._command = [*self._command, QUICKER_TO_WATCH]
 
     def build(self, program: Program, site: Site) -> Build:
         return Build(site.folder, site.compile(*self._command, *arguments(program, site.binary)))

@@ -11,7 +11,7 @@ from bendbook.checks.values import Expectation, Wording
 from bendbook.model.checks import Check, State, Topic
 from bendbook.model.measurements import Ending
 from bendbook.model.stored import Key
-from bendbook.text.transcripts import is_command
+from bendbook.text.transcripts import is_any, is_command
 
 _WORDING = Wording(
     Topic.STDOUT,
@@ -36,8 +36,9 @@ def check_stdout(runs: Runs) -> Iterator[Check]:
 
 
 def _left_to_fence(check: Check) -> Check:
-    """The lock is still wanted where the output starts like a command, to tell the two apart later."""
-    looks_typed = check.found and is_command(check.found.text or "")
+    """The lock is still wanted where the output looks typed, to tell the two apart later."""
+    text = (check.found and check.found.text) or ""
+    looks_typed = is_command(text) or any(map(is_any, text.split("\n")))
     return replace(
         check, state=State.PASSED, expected=check.found, remedy=check.remedy if looks_typed else None
     )

@@ -26,10 +26,11 @@ def fix(project: Project) -> tuple[Problem, ...]:
         apply_remedies(verdict, chosen)
         if chosen:
             verdict = checked_again(verdict, chapters)
-    echo(f"{count(len(chosen), 'range')} rewritten" if chosen else "No quote needs new line numbers.")
+    moved = problems_of(check for check in verdict.checks if check.state is State.MOVED)
+    echo(
+        f"{count(len(chosen), 'range')} rewritten" if chosen or moved else "No quote needs new line numbers."
+    )
     for check in verdict.checks:
         if check.subject.topic is Topic.PIN and check.state is State.CHANGED and not chosen:
             echo(f"{check.place}: changed in place; reread it, then run `bendbook accept`")
-    return in_order(
-        [*verdict.book.problems, *problems_of(c for c in verdict.checks if c.state is State.MOVED)]
-    )
+    return in_order([*verdict.book.problems, *moved])

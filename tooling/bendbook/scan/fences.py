@@ -32,7 +32,9 @@ def _tied(chapter: OpenChapter, tie: Tie) -> Span:
         if tie.fault:
             raise BookError(tie.fault)
         if fence is None or text[tie.end : fence.start].strip("> \t\n"):
-            raise BookError("no fence follows this comment; put the fence directly below it, and close it")
+            if text[tie.end :].lstrip("> \t\n").startswith(("```", "~~~")):
+                raise BookError("the fence below this comment is never closed; add its closing marks")
+            raise BookError("no fence follows this comment; put the fence directly below it")
         call = re.sub(r"\n[> \t]*", " ", text[tie.call.start : tie.call.stop])
         directive, *others = evaluate(call, tied=True) or ("",)
         if others or not isinstance(directive, Directive):

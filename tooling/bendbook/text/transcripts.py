@@ -1,11 +1,13 @@
 """Pasted output. The commands that open it are only shown, and `...` stands for any lines."""
 
 import re
+import shlex
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
 ANY = "..."
 _COMMAND = re.compile(r"\$ +(?![-+(]?[\d.,]*\d\b)\S")  # `$ 42.00` is money
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *["'\\]?([A-Za-z_]\w*)""")
 
 
 def is_command(line: str) -> bool:
@@ -22,14 +24,43 @@ def trimmed(lines: Sequence[str]) -> list[str]:
     return text.split("\n") if text else []
 
 
+def end_of_command(lines: Sequence[str], row: int) -> int:
+    """The row after a command that starts at this one: after its continuation lines and here-documents."""
+    end, text = row + 1, lines[row]
+    while end < len(lines) and _goes_on(text, lines[end]):
+        end, text = end + 1, f"{text}\n{lines[end]}"
+    for word in _HERE_DOCUMENT.findall(text):
+        closing = (
+            later for later in range(end, len(lines)) if lines[later].removeprefix(">").strip() == word
+        )
+        end = next(closing, end - 1) + 1
+    return end
+
+
+def _goes_on(command: str, following: str) -> bool:
+    return command.endswith(("\\", "|", "&&")) or (
+        following.startswith("> ") and not _HERE_DOCUMENT.search(command) and _has_open_quote(command)
+    )
+
+
+def _has_open_quote(command: str) -> bool:
+    try:
+        shlex.split(command, comments=True)
+    except ValueError:
+        return True
+    return False
+
+
 def split(pasted: Sequence[str], output: Collection[str]) -> tuple[list[str], list[str], list[str]]:
     """The commands at the top, the output, and a bare prompt at the end. No line of `output` is a command."""
-    lines, start = trimmed(pasted), 0
-    for number, line in enumerate(lines, 1):
-        if line and (line in output or not is_command(line)):
+    lines, start, row = trimmed(pasted), 0, 0
+    while row < len(lines) and not (lines[row] and lines[row] in output):
+        if is_command(lines[row]):
+            row = start = end_of_command(lines, row)
+        elif not lines[row] or lines[row].startswith("#"):  # a comment counts if a command follows
+            row += 1
+        else:
             break
-        if line:
-            start = number
     end = len(lines) - 1 if lines[start:][-1:] == ["$"] and "$" not in output else len(lines)
     return lines[:start], lines[start:end], lines[end:]
 

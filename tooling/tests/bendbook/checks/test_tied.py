@@ -81,7 +81,7 @@ def test_editing_prose_above_an_inline_example_runs_nothing(book):
     [
         ('<!-- bendbook: output("a.c") -->\n\nText.\n\n```\n1\n```', "no fence follows"),
         ('<!-- bendbook: output("a.c")\n```\n1\n```', "never closed"),
-        ('<!-- bendbook: output("a.c") -->\n```\n1', "no fence follows"),
+        ('<!-- bendbook: output("a.c") -->\n```\n1', "is never closed"),
         (tied('exmple("x")', "1"), "did you mean `example`"),
         (tied('checksum("a.c")', "1"), "write it in braces"),
         (tied("output", "1"), "call it with parentheses"),
@@ -321,3 +321,25 @@ def test_stderr_that_varies_is_not_pasted_and_dots_can_stand_for_it(book):
     book.edit("chapters/index.md", "thread 1", "...\npanicked")
     book.run("accept").ok()
     book.run("check", "--fresh").ok()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "$ cc a.c \\\n    -o a\n$ ./a",
+        "# first build it\n$ make\n$ ./a",
+        "$ cat > in.txt <<EOF\nmy input\nEOF\n$ ./a",
+        "$ echo 'one\n> two' |\n> ./a",
+    ],
+)
+def test_a_command_of_several_lines_is_kept_whole(book, typed):
+    book.write("code/a.c", c_printing("new"))
+    book.chapter(f'<!-- bendbook: output("a.c") -->\n```console\n{typed}\nold\n```')
+    book.run("accept").ok()
+    assert f"{typed}\nnew\n```" in book.read("chapters/index.md")
+
+
+def test_output_that_holds_three_dots_is_accepted_at_once(book):
+    book.write("code/a.c", c_printing("one\n...\ntwo"))
+    book.chapter('<!-- bendbook: output("a.c") -->\n```\n```')
+    book.run("accept").ok()

@@ -113,6 +113,7 @@ class Chapter(Struct, frozen=True, eq=False):
     text: str
     spans: tuple[Span, ...]
     literals: int = 0  # how many directives it shows on purpose, by escaping their braces
+    included: frozenset[str] = frozenset()  # the files that its host will put into it
 
     @property
     def uses(self) -> list[Use]:

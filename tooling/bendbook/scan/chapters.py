@@ -71,7 +71,9 @@ def _read(chapter: OpenChapter) -> Chapter:
     spans += [span for span in unmarked if not _overlaps(range(span.start, span.end), spans)]
     spans.sort(key=lambda span: (span.start, span.end))
     shown = sum(part.count("{{") for span in spans for part in span.parts if isinstance(part, str))
-    return Chapter(chapter.name, chapter.text, tuple(spans), chapter.literals + shown)
+    return Chapter(
+        chapter.name, chapter.text, tuple(spans), chapter.literals + shown, frozenset(chapter.included)
+    )
 
 
 def _overlaps(stretch: range, spans: list[Span]) -> bool:

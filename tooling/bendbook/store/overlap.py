@@ -14,7 +14,7 @@ def overlap(folder: Path, book: Book, docs_dir: Path) -> str | None:
             return settings.name_of(own)
     code = [*book.sources, *(name for example in book.examples.values() for name in example.parts)]
     files = [settings.lock_path, settings.root / settings.config_name]
-    files += (settings.root / chapter.name for chapter in book.chapters)
+    files += (settings.root / name for chapter in book.chapters for name in (chapter.name, *chapter.included))
     files += (settings.code_dir / name for name in code)
     files += (*settings.measurements_dir.glob("*"), *settings.templates_dir.glob("*"))
     held = (own for own in [*folders, *files] if own.exists() and own.resolve().is_relative_to(folder))

@@ -26,6 +26,7 @@ class OpenChapter(Text):
         self.folder = (settings.root / name).parent
         self.dialects: list[Dialect] = []
         self.problems: list[Problem] = []
+        self.included: set[str] = set()
         self.literals = len(ESCAPED.findall(text))
 
     @cached_property

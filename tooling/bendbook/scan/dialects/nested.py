@@ -56,6 +56,7 @@ def _pieces(dialect: Dialect, include: Include, holder: Text, trail: Trail) -> I
         raise BookError(f"`{include.target}` includes itself, by way of this line")
     name, use = chapter.settings.name_of(include.path), include.use(holder, chapter.settings)
     file = Text(name, read_text(include.path, name))
+    chapter.included.add(name)
     lines = _selected(use, file)
     if trail and use.numbers and dialect.is_on:  # `fix` rewrites only chapters
         yield _Piece(use.place, "", pinned=replace(use, numbers=()))

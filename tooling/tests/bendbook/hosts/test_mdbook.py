@@ -261,3 +261,10 @@ def test_in_a_browser_our_code_keeps_its_colours_in_light_and_dark(whole, tab):
             assert tab.locator("main img").evaluate("image => image.naturalWidth") == 2
         server.shutdown()
     assert len(colours) == 4
+
+
+def test_a_build_that_would_delete_included_markdown_is_refused(book):
+    book.write("parts/note.md", "A note.\n")
+    book.chapter("{{#include ../parts/note.md}}")
+    mdbook(book, "build", "-d", "parts").fails("mdBook would delete files of `parts/note.md`")
+    assert book.read("parts/note.md") == "A note.\n"

@@ -29,7 +29,9 @@ def verify(folder: Path) -> list[Problem]:
 def _verify_one(folder: Path, point: str) -> list[Problem]:
     extra = folder / OPTIONS
     values = parse_toml(read_text(extra, str(extra)), str(extra)) if extra.exists() else {}
-    options = parse_options({key: values.get(key) for key in ("languages", "toolchains")} | {"code_dir": "."})
+    options = parse_options(
+        {key: values.get(key) for key in ("languages", "toolchains", "env")} | {"code_dir": "."}
+    )
     verdict = check_download(Settings(folder.absolute(), options))
     verified = False
     for result in verdict.results.all:

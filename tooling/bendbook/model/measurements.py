@@ -79,6 +79,7 @@ class Measurement(Struct, frozen=True):
     values: tuple[Value, ...] = ()  # each distinct value that a run gave
     runs: int = 0
     stdout: str = ""
+    shortened: bool = False  # its stdout held a path of this machine
     stderr: str = ""  # of the first run; for what did not run, the compiler's
     stderr_texts: tuple[str, ...] = ()  # each distinct one
     stderr_values: tuple[Value, ...] = ()  # each distinct one, less the metrics in it

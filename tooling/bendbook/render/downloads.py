@@ -11,7 +11,7 @@ from bendbook.model.examples import MANIFEST, Case, Example, point_label
 from bendbook.model.jobs import Program
 from bendbook.model.settings import Options
 from bendbook.model.verdict import Verdict
-from bendbook.render.instructions import SCRIPT, readme, script
+from bendbook.render.instructions import Instructions, sweep_readme
 from bendbook.render.wheel import archive, own_wheel, wheel_name
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
@@ -24,9 +24,7 @@ def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
     for name in sorted(verdict.book.published.downloads):
         folders = _folders(verdict.book.examples[name], verdict, site_url)
         found[download_uri(name)] = archive(folders, compress_from=2000)
-        if any(
-            path.endswith(f"/{README}") and wheel_name().encode() in data for path, data in folders.items()
-        ):
+        if any(path.endswith(README) and wheel_name().encode() in data for path, data in folders.items()):
             found[f"bendbook/tool/{wheel_name()}"] = own_wheel()
     return found
 
@@ -39,6 +37,9 @@ def _folders(example: Example, verdict: Verdict, site_url: str) -> dict[str, byt
         found |= {
             f"{folder}/{name}": data for name, data in _folder(example, case, verdict, site_url).items()
         }
+    if example.table.sweep:
+        points = [safe_name(point_label(case.point)) for case in example.cases]
+        found[f"{safe_name(example.name)}/{README}"] = sweep_readme(example.name, points).encode()
     return found
 
 
@@ -73,14 +74,19 @@ def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> di
         sweep={},
         floor=None,
     )
+    files, variables = program.inputs | program.files, verdict.book.settings.options.env
+    prints_paths = any(result.measurement.shortened for result in verdict.results.named(example.name))
+    instructions = Instructions(case.name, table, expected, commands, files, variables, prints_paths)
     own_files = {
-        README: readme(case.name, table, expected, commands, site_url).encode(),
-        SCRIPT: script(table, expected, commands).encode(),
+        instructions.own_name(README): instructions.readme(site_url).encode(),
+        instructions.own_name("run.sh"): instructions.script().encode(),
         MANIFEST: _toml({example.name: table}),
     }
-    if options := _options(program, verdict.book.settings.options):
+    if options := _options(program, verdict.book.settings.options) | (
+        {"env": variables} if variables else {}
+    ):
         own_files[OPTIONS] = _toml(options)
-    return own_files | program.inputs | program.files
+    return files | own_files
 
 
 def _options(program: Program, options: Options) -> dict[str, Any]:

@@ -2,12 +2,16 @@
 
 import shlex
 import textwrap
+from collections.abc import Collection, Iterable
+
+from msgspec import Struct
 
 from bendbook.model.checksums import Value, value_of
 from bendbook.model.examples import MANIFEST, Table
 from bendbook.render.wheel import wheel_name
+from bendbook.text.words import listed
 
-SCRIPT = "run.sh"
+SCRATCH = "bendbook-run"
 
 _PLAIN_CHECK = """\
 printed=$({command}; echo ".$?")
@@ -18,91 +22,136 @@ if [ "$status" != {status} ] || [ "$printed" != "$expected" ]; then
   printf '\\nWRONG: the book expects exit status {status} and this output:\\n%s\\n' "$expected" >&2
   exit 1
 fi"""
+
 _FULL_CHECK = """\
 {command} || true
 # Only a part of the result counts, or more than the output does, so bendbook is the judge.
-bendbook verify . >&2"""
+bendbook verify "$top" >&2"""
 
 
-def script(table: Table, expected: Value | None, commands: list[str]) -> str:
-    """It exits non-zero on a wrong result."""
-    *building, command = commands
-    lines = ["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', 'PATH="$PWD/.venv/bin:$PATH"']
-    if table.fails:
-        lines.append(_FULL_CHECK.format(command=" && ".join(commands)))
-    elif expected is None and not table.outputs:
-        lines += commands
-    elif not _is_plain(table, expected):
-        lines += [*building, _FULL_CHECK.format(command=command)]
-    else:
-        assert expected and expected.text is not None
-        check = _PLAIN_CHECK.format(command=f"set +e; {command}", status=table.exit)
-        lines += [*building, f"expected={shlex.quote(expected.text)}", check]
-    return "\n".join([*lines, ""])
+class Instructions(Struct, frozen=True):
+    name: str
+    table: Table
+    expected: Value | None
+    commands: list[str]
+    files: Collection[str]  # the example's own
+    variables: tuple[str, ...]  # of the environment, which it was given
+    prints_paths: bool
 
+    def own_name(self, name: str) -> str:
+        """For a file of ours, beside the example's."""
+        return self.own_name(f"bendbook-{name}") if name in self.files else name
 
-def _is_plain(table: Table, expected: Value | None) -> bool:
-    """Whether the result is all of the output, and is known byte for byte."""
-    if table.given(["checksum", "metrics", "tolerance", "outputs", "stderr"]) or expected is None:
-        return False
-    return expected.text is not None and value_of(expected.text.encode()).checksum == expected.checksum
+    @property
+    def needs_wheel(self) -> bool:
+        return self.commands[0].startswith("bendlet ") or self._needs_judge
 
+    @property
+    def _needs_judge(self) -> bool:
+        """Unless the result is all of the output, and is known byte for byte."""
+        table, expected = self.table, self.expected
+        if table.fails or table.outputs:
+            return True
+        if expected is None:
+            return False
+        is_known = (
+            expected.text is not None and value_of(expected.text.encode()).checksum == expected.checksum
+        )
+        return (
+            not is_known
+            or self.prints_paths
+            or bool(table.given(["checksum", "metrics", "tolerance", "stderr"]))
+        )
 
-def readme(name: str, table: Table, expected: Value | None, commands: list[str], site_url: str) -> str:
-    by_hand = textwrap.indent("\n".join(commands), "    ")
-    if not commands[0].startswith("bendlet ") and "bendbook verify" not in script(table, expected, commands):
-        return f"""{name}
+    def script(self) -> str:
+        """It exits non-zero on a wrong result."""
+        *building, command = self.commands
+        lines = ["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', 'top=$PWD PATH="$PWD/.venv/bin:$PATH"']
+        if self.table.inputs:
+            tops = shlex.join(sorted({f"./{name.partition('/')[0]}" for name in self.files}))
+            lines += [
+                "# It may change its inputs, so it gets a copy.",
+                f"rm -rf {SCRATCH}",
+                f"mkdir {SCRATCH}",
+            ]
+            lines += [f"cp -R {tops} {SCRATCH}", f"cd {SCRATCH}"]
+        if self.table.fails:
+            lines.append(_FULL_CHECK.format(command=" && ".join(self.commands)))
+        elif self._needs_judge:
+            lines += [*building, _FULL_CHECK.format(command=command)]
+        elif self.expected is None:
+            lines += self.commands
+        else:
+            check = _PLAIN_CHECK.format(command=f"set +e; {command}", status=self.table.exit)
+            lines += [*building, f"expected={shlex.quote(self.expected.text or '')}", check]
+        return "\n".join([*lines, ""])
+
+    def readme(self, site_url: str) -> str:
+        by_hand, script = textwrap.indent("\n".join(self.commands), "    "), self.own_name("run.sh")
+        if not self.needs_wheel:
+            return f"""{self.name}
 
 You need Linux or macOS, and the tools that the commands below name. Here, run:
 
-    sh {SCRIPT}
+    sh {script}
 
 It builds and runs the example, and fails on a wrong result.
-
-{_outcome(table)}
+{self._outcome()}
 
 By hand, it is:
 
 {by_hand}
 """
-    wheel = f"bendbook/tool/{wheel_name()}"
-    where = f"Fetch {site_url.rstrip('/')}/{wheel}" if site_url else f"Fetch {wheel} from the book's site"
-    return f"""{name}
+        wheel = f"bendbook/tool/{wheel_name()}"
+        where = f"Fetch {site_url.rstrip('/')}/{wheel}" if site_url else f"Fetch {wheel} from the book's site"
+        return f"""{self.name}
 
-You need Linux or macOS, Python 3.11 or later, and a C compiler (`cc`).
+You need Linux or macOS, Python 3.11 or later, a C compiler (`cc`), and the tools
+that the commands below name.
 The commands `bendbook` and `bendlet` come in one package, which the book carries.
 {where},
 and put it in this folder. Then, here:
 
     python3 -m venv .venv
     .venv/bin/pip install {wheel_name()}
-    sh {SCRIPT}
+    sh {script}
     .venv/bin/bendbook verify .
 
-`{SCRIPT}` builds and runs the example, and fails on a wrong result.
+`{script}` builds and runs the example, and fails on a wrong result.
 `verify` checks it on every lane that your machine has, and says what the others lack.
-
-{_outcome(table)}
+{self._outcome()}
 
 By hand, with .venv/bin on your PATH, it is:
 
 {by_hand}
 """
 
+    def _outcome(self) -> str:
+        table = self.table
+        if table.fails:
+            outcome = f"The compiler must reject it, saying: {'; '.join(table.refusals)}"
+        elif table.expect is None:
+            outcome = "The book has no checksum for it."
+        else:
+            outcome = f"Expected checksum: {table.expect}"
+            if str(table.expect).startswith("sha256:"):
+                outcome += "\n(the start of the SHA-256 of its output, less trailing white space)"
+            if table.checksum or table.metrics or table.tolerance:
+                outcome += f"\n{MANIFEST} says which part of the output counts, and how closely."
+        if table.exit:
+            outcome += f"\nIt must exit with status {table.exit}."
+        if isinstance(table.outputs, dict):
+            outcome += "".join(
+                f"\nIt must write {name} ({digest})." for name, digest in table.outputs.items()
+            )
+        if table.inputs:
+            outcome += f"\nThe script works in a copy of the files, in {SCRATCH}/."
+        if self.variables:
+            outcome += f"\nThe book gave it these variables; set any that it needs: {listed(self.variables)}"
+        return outcome
 
-def _outcome(table: Table) -> str:
-    if table.fails:
-        outcome = f"The compiler must reject it, saying: {'; '.join(table.refusals)}"
-    elif table.expect is None:
-        outcome = "The book has no checksum for it."
-    else:
-        outcome = f"Expected checksum: {table.expect}"
-        if str(table.expect).startswith("sha256:"):
-            outcome += "\n(the start of the SHA-256 of its output, less trailing white space)"
-        if table.checksum or table.metrics or table.tolerance:
-            outcome += f"\n{MANIFEST} says which part of the output counts, and how closely."
-    if table.exit:
-        outcome += f"\nIt must exit with status {table.exit}."
-    if isinstance(table.outputs, dict):
-        outcome += "".join(f"\nIt must write {name} ({digest})." for name, digest in table.outputs.items())
-    return outcome
+
+def sweep_readme(name: str, folders: Iterable[str]) -> str:
+    points = "".join(f"    {folder}/\n" for folder in folders)
+    words = "The book runs this example at several points. Each has a folder, with a README of its own:"
+    return f"{name}\n\n{words}\n\n{points}"

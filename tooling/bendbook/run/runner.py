@@ -71,6 +71,7 @@ class Runner:
             values=(_value(job.run, stdout),),
             runs=1,
             stdout=shown_text(stdout),
+            shortened=stdout != finished.stdout,
             stderr=shown_text(stderr),
             stderr_texts=(shown_text(stderr),),
             stderr_values=(_value(replace(job.run, checksum=None), stderr),),

@@ -110,7 +110,9 @@ def describe(example: Example, results: Sequence[Result]) -> Badge:
     if example.altered:
         outcome += " with replacements"
         verb = "run" if example.runnable else "compiled"
-        text = f"with replacements, {text}; {verb} with {_replacements(example)}"
+        text = f"with replacements, {text}"
+        if example.table.publish:  # they may be of lines that no page shows
+            text += f"; {verb} with {_replacements(example)}"
     return Badge("verified", text, outcome=outcome)
 
 

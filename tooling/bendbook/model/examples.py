@@ -124,6 +124,10 @@ class Example(Struct, frozen=True, eq=False):
         programs = [case.program for case in self.cases]
         return {name for p in programs for name, data in (p.inputs | p.files).items() if data} - {self.source}
 
+    @property
+    def placeholders(self) -> set[str]:
+        return self.files - self.parts - {self.source}
+
     def imports(self, name: str) -> bool:
         return any(name in case.program.files for case in self.cases)
 

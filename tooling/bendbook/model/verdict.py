@@ -66,12 +66,8 @@ class Verdict:
 
     def notes(self) -> list[str]:
         """What an author should know, though it is no problem."""
-        advice = "to publish that file, list it by name in `inputs`"
         withheld = self.book.published.withheld.items()
-        return [
-            f"{self.book.places[name][0]}: `{name}` has no download: {why}; {advice}"
-            for name, why in withheld
-        ]
+        return [f"{self.book.places[name][0]}: `{name}` has no download: {why}" for name, why in withheld]
 
     def summary(self) -> str:
         local = [result for result in self.results.all if result.origin.name is None]

@@ -38,6 +38,8 @@ def report(verdict: Verdict, *, public: bool = True) -> bytes:
         example = book.examples.get(result.example)
         if public and not (example and example.table.publish and example.name in book.published.named):
             row.pop("checksum", None)
+        if public and example and example.table.skip and example.name not in book.published.named:
+            row.pop("reason", None)
     return _encode(results, list(_ratios(verdict)), verdict.problems, verdict.summary())
 
 

@@ -10,6 +10,7 @@ from bendbook.text.terminal import on_screen
 
 _IN_SCRATCH = {b"/code/": b"", b"/code": b".", b"/home": b"~", b"/tmp": b"/tmp", b"/": b"", b"": b"."}
 _LIBRARY = re.compile(rb"<python>/lib(?:64)?/python3\.\d+t?/(site-packages/)?")
+_MODULE = re.compile(rb"""(?<![\w.~>/-])/[^\s"':]{1,1000}\.py\b""")
 _WHOLE = rb"(?![\w-]|\.\w)"
 
 
@@ -36,8 +37,19 @@ class ShortNames:
             name = self._names[match[1]]
             return match[0] if match[1] in spelt else b"" if name == b"." and match[2] else name + match[2]
 
-        data = self._folders.sub(shorten, data)
+        data = self._folders.sub(shorten, _MODULE.sub(self._as_installed, data))
         return _LIBRARY.sub(lambda match: b"<site-packages>/" if match[1] else b"<python>/", data)
+
+    def _as_installed(self, match: re.Match[bytes]) -> bytes:
+        """A Python module from anywhere else, as after `pip install -e`, is named as if it were installed."""
+        path = top = Path(os.fsdecode(match[0]))
+        known = (b"/usr/", *(at + b"/" for at, name in self._names.items() if name != b"~"))
+        if match[0].startswith(known) or any(match[0] in text for text in self._own_texts):
+            return match[0]
+        while os.path.isfile(top.parent / "__init__.py") and top.parent != top.parent.parent:  # noqa: PTH113 (Path raises for a long name)
+            top = top.parent
+        is_module = top != path or match.string.startswith(b'", line ', match.end())
+        return b"<site-packages>/" + bytes(path.relative_to(top.parent)) if is_module else match[0]
 
 
 def shown_text(data: bytes) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from bendbook.directives.examples import Examples
-from bendbook.directives.quote import Quote
+from bendbook.directives.quote import Included, Quote
 from bendbook.model.book import Book, Published
 from bendbook.model.examples import Example
 from bendbook.model.problems import BookError
@@ -24,13 +24,19 @@ def with_published(book: Book, code: CodeDir) -> Book:
     files = {example.name: example.files - _bare_copies(example, code) for example in examples}
     unasked = [code.path(name) for name in set().union(*files.values()) - chosen]
     private = private_among(unasked, book.settings.code_dir, book.settings.root)
+    sources = {example.source for example in examples}
+    secret = {
+        e.source: e.name for e in book.examples.values() if not e.table.publish and e.source not in sources
+    }
     withheld = {}
     for name, own in files.items():
-        for file in sorted(file for file in own if code.path(file) in private)[:1]:
-            withheld[name] = f"it needs `{file}`, which {private[code.path(file)]}"
-    listings = {example.source for example in examples} | quoted & {
-        name for e in examples for name in e.parts
-    }
+        for file in sorted(own - book.examples[name].placeholders, reverse=True):
+            if file in secret:
+                withheld[name] = f"it needs `{file}`, and `{secret[file]}` has `publish = false`"
+            elif code.path(file) in private:
+                advice = "to publish that file, list it by name in `inputs`"
+                withheld[name] = f"it needs `{file}`, which {private[code.path(file)]}; {advice}"
+    listings = sources | quoted & {name for e in examples for name in e.parts} - secret.keys()
     published = Published(shown, files.keys() - withheld.keys(), listings, withheld, chosen)
     return replace(book, published=published)
 
@@ -40,7 +46,13 @@ def _bare_copies(example: Example, code: CodeDir) -> set[str]:
 
 
 def _named(book: Book) -> Iterator[str]:
+    """An include that the host expands has no badge, so it names nothing."""
+    staying = {
+        part for chapter in book.chapters for span in chapter.spans if span.stays for part in span.parts
+    }
     for use, names in book.users.items():
+        if use in staying and isinstance(use.directive, Included):
+            continue
         if isinstance(use.directive, Examples):
             yield from book.examples
         elif isinstance(use.directive, Quote):

@@ -75,8 +75,12 @@ def imports(entry: Entry) -> Iterator[Import]:
         found = (Path(os.path.normpath(folder), MANIFEST) for folder in folders)
         built += [path for path in dict.fromkeys(found) if path not in built and path.is_file()]
     yield _import(manifest, root)
+    needs_programs = target(entry)[:1] in ((), ("test",), ("bench",))  # a module may belong to any of them
     for package in members:
-        yield from _package_files(package, Path(package.manifest_path) in built, manifest, root)
+        path = Path(package.manifest_path)
+        yield from _package_files(
+            package, root, library=path in built, programs=needs_programs and path == manifest
+        )
 
 
 def target(entry: Entry) -> tuple[str, ...]:
@@ -85,15 +89,18 @@ def target(entry: Entry) -> tuple[str, ...]:
         return ()
     targets = (each for package in _workspace(manifest, entry).packages for each in package.targets)
     source = str(_root(entry) / entry.source)
-    own = (
-        each for each in targets if os.path.normpath(each.src_path) == source and each.kind[0] in _PROGRAMS
+    kinds = (
+        each
+        for each in targets
+        if os.path.normpath(each.src_path) == source and each.kind != ["custom-build"]
     )
-    return next(((each.kind[0], each.name) for each in own), ())
+    return next(((each.kind[0] if each.kind[0] in _PROGRAMS else "lib", each.name) for each in kinds), ())
 
 
 def options(program: Program) -> list[str]:
     kind, name = program.target or ("", "")
-    return ["--quiet", "--release", *([f"--{kind}", name] if kind else []), *program.flags]
+    chosen = [f"--{kind}", name] if kind in _PROGRAMS else ["--lib"] if kind else []
+    return ["--quiet", "--release", *chosen, *program.flags]
 
 
 def by_hand(program: Program, folder: str, run: Run | None) -> list[list[str]]:
@@ -119,17 +126,14 @@ def _import(path: Path, root: Path, content: Content = Content.TEXT) -> Import:
     return Import([os.path.relpath(path, root)], content=content)
 
 
-def _package_files(package: Package, is_built: bool, own: Path, root: Path) -> Iterator[Import]:
-    """Cargo builds the programs of the example's own package, and the libraries that those use.
-
-    Every other target that a manifest declares must be there, and is left empty.
-    """
+def _package_files(package: Package, root: Path, *, library: bool, programs: bool) -> Iterator[Import]:
+    """The targets that are built. Every other one that Cargo looks for must be there, and is left empty."""
     manifest = Path(package.manifest_path)
     yield _import(manifest, root)
     declared = manifest.read_text(errors="replace")
     for each in package.targets:
         kind, path = each.kind[0], Path(each.src_path)
-        if (kind == "bin" and manifest == own) or (kind not in _PROGRAMS and is_built):
+        if (kind == "bin" and programs) or (kind not in _PROGRAMS and library):
             yield _import(path, root)
         elif kind not in _PROGRAMS[1:] or f"[[{kind}]]" in declared:
             yield _import(path, root, Content.NONE)

@@ -60,7 +60,7 @@ class Rustc(Compiler):
     def _with_cargo(self, program: Program, site: Site, folder: str, host: str) -> Build:
         """Cargo runs the program by way of a script that keeps the binary, and the variables it gets."""
         target, env = site.folder / "target", {} if self._command == "rustc" else {"RUSTC": self._command}
-        is_run = program.runnable and program.target
+        is_run = program.runnable and program.target and program.target[0] != "lib"
         keeper = json.dumps(["sh", "-c", 'cp "$1" "$0" && env -0', site.binary], ensure_ascii=False)
         start = ("run", f"--config=target.{host}.runner={keeper}") if is_run else ("build",)
         args = ("cargo", *start, f"--target-dir={target}", *cargo.options(program))

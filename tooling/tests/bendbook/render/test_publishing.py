@@ -108,3 +108,56 @@ def test_the_index_publishes_every_example_that_does_not_refuse(book):
     book.chapter('{{ quote("c.bend") }}')
     book.published()
     assert len(list(book.root.glob("site/bendbook/tool/*.whl"))) == 1
+
+
+def test_what_is_withheld_leaves_by_no_other_example_and_in_no_badge(book):
+    book.configure(languages=["python"])
+    book.write("code/solution.py", f"first = 1\n# {MARK} old\n")
+    book.write("code/demo.py", "import solution\n")
+    book.manifest(f"""
+        solution = {{ source = "solution.py", publish = false, replace = {{ "{MARK} old" = "{MARK} new" }} }}
+        later = {{ source = "demo.py", args = ["2"], skip = "{MARK}" }}
+        demo = {{ source = "demo.py" }}
+    """)
+    book.chapter('{{ quote("solution", lines="1") }} {{ output("demo") }}')
+    book.run("accept").ok()
+    assert "`demo` has no download: it needs `solution.py`, and `solution` has" in book.build().ok().said
+    assert holding(book.root / "site", MARK) == []
+
+
+def test_a_library_in_development_is_named_as_if_it_were_installed(book, tmp_path):
+    book.configure(languages=["python"], env=["PYTHONPATH"])
+    (tmp_path / "src/shop").mkdir(parents=True)
+    (tmp_path / "src/shop/__init__.py").write_text("raise ValueError\n")
+    book.write("code/a.py", "import shop\n")
+    book.manifest('a = { source = "a.py", exit = 1 }')
+    book.chapter('{{ output("a") }}')
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(tmp_path / "src"), prepend=":")
+        assert 'File "<site-packages>/shop/__init__.py", line 1' in book.published().words
+    assert holding(book.root / "site", str(tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("program", "inputs"),
+    [
+        ("import os\nprint(os.getcwd() + '/x')", []),
+        (
+            "n = open('README.txt').read()\nopen('README.txt', 'w').write(n + n)\nprint(n)",
+            ["README.txt", "run.sh"],
+        ),
+    ],
+    ids=["prints a path", "changes an input"],
+)
+def test_a_downloads_script_passes_every_time(book, tmp_path, program, inputs):
+    book.configure(languages=["python"])
+    book.write("code/a.py", program + "\n")
+    for name in inputs:
+        book.write(f"code/{name}", "exit 3")
+    book.manifest(f'a = {{ source = "a.py", inputs = {inputs} }}')
+    book.chapter('{{ output("a") }}')
+    book.published()
+    zipfile.ZipFile(book.root / "site/bendbook/download/a.zip").extractall(tmp_path)
+    for _ in range(2):
+        subprocess.run(["sh", tmp_path / "a" / ("bendbook-run.sh" if inputs else "run.sh")], check=True)
+    book.run("verify", tmp_path / "a").ok()

@@ -75,3 +75,14 @@ def test_the_pinned_toolchain_builds_it_and_is_named(book, tmp_path, folder):
     book.write(f"{folder}/rust-toolchain.toml", f'[toolchain]\npath = "{tools.parent}"\n')
     page = book.published()
     assert page.one("pre").text == "true None" and "rustc 9.9.9-fake" in page.one(".bb-badge").text
+
+
+@pytest.mark.parametrize("source", ["p/src/bin/exercise.rs", "p/src/lib.rs"])
+def test_a_download_holds_none_of_the_packages_other_programs(book, source):
+    book.write("code/p/src/lib.rs", "pub fn one() {}\n")
+    book.write("code/p/src/bin/exercise.rs", "fn main() { p::one(); }\n")
+    book.write("code/p/src/bin/answer.rs", "// a solution\nfn main() {}\n")
+    book.chapter(f'{{{{ quote("{source}") }}}}')
+    book.published()
+    archive = zipfile.ZipFile(next(book.root.glob("site/bendbook/download/*")))
+    assert not any(b"a solution" in archive.read(name) for name in archive.namelist())

@@ -134,7 +134,8 @@ def settle(
             scheduler.doubt(cached)
             measured |= scheduler.run_all(sittings_of(cached))
             verdict = verify(work, measured, machine, here=here)
-        single = [job for job, found in _wrong(verdict, accepting) if found.runs == 1]
+        doubted = {job: measured[job.key(machine.cores)] for job in cached} | dict(_wrong(verdict, accepting))
+        single = [job for job, found in doubted.items() if found.runs == 1]
         if not single and not _contested(verdict):
             return verdict
         measured |= scheduler.run_again(single, measured)

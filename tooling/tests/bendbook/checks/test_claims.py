@@ -31,7 +31,7 @@ def test_a_false_claim_is_measured_again_fails_at_its_line_and_is_not_cached(riv
     )
     for _ in range(2):
         rivals.build().fails("chapters/index.md:5: false claim", "found 4.0×")
-        assert rivals.runs() == ["fast"] * 6 + ["slow"] * 6
+        assert rivals.runs() == ["fast"] * 7 + ["slow"] * 7
 
 
 def test_a_true_claim_passes_and_is_counted(rivals):
@@ -66,7 +66,7 @@ def ratios(book, *args):
 def reporting(book, name, works, keys=""):
     """A program that reports the next of `works` at each run, as a fake clock would."""
     body = f"""double works[] = {{{", ".join(map(str, works))}}};
-      FILE *seen = fopen("../seen", "a");
+      FILE *seen = fopen("../home/.cache", "a"); /* all that stays from run to run */
       printf("work=%g\\n", works[ftell(seen) % {len(works)}]); fputc('x', seen); fclose(seen);"""
     book.counting(name, body)
     return f'[{name}]\nsource = "{name}.c"\nexpect = ""\nmetrics = {{ work = "work=(.*)" }}\n{keys}\n'
@@ -125,7 +125,7 @@ def test_what_is_compared_takes_turns_so_that_a_drift_cancels(book):
     (ratio,) = ratios(book)
     assert ratio["value"] == pytest.approx(1, abs=0.05) and ratio["verdict"] is None
     order = "".join(book.counter.read_text().split())
-    rounds = [order[start : start + 2] for start in range(2, len(order), 2)]
+    rounds = [order[start : start + 2] for start in range(4, len(order), 2)]
     assert sorted(rounds) == ["ab"] * 4 + ["ba"] * 4
 
 
@@ -135,7 +135,7 @@ def test_an_edit_to_one_side_times_both_again_and_dropping_a_side_times_nothing(
     rivals.runs()
     rivals.prepend("code/fast.c", "// edited\n")
     fast, slow = rivals.results().values()
-    assert rivals.runs() == ["fast"] * 3 + ["slow"] * 3 and fast["sitting"] == slow["sitting"]
+    assert rivals.runs() == ["fast"] * 4 + ["slow"] * 3 and fast["sitting"] == slow["sitting"]
     rivals.chapter('{{ time("slow") }}')
     assert rivals.results()["slow", "cpu"]["cached"] or slow["busy"]
 
@@ -147,7 +147,7 @@ def test_all_cores_and_that_many_threads_are_timed_once(book):
     book.manifest(f'[a]\nsource = "a.sh"\nthreads = [{cores}, "all"]\nruns = 3')
     book.chapter(f'{{{{ time("a") }}}} {{{{ time("a", "cpu:{cores}") }}}}')
     named, every = book.results().values()
-    assert named["seconds"] == every["seconds"] and book.runs() == ["a"] * 4
+    assert named["seconds"] == every["seconds"] and book.runs() == ["a"] * 5
 
 
 def test_a_floor_runs_in_the_rounds_of_each_example_and_recordings_keep_them(book):
@@ -158,7 +158,7 @@ def test_a_floor_runs_in_the_rounds_of_each_example_and_recordings_keep_them(boo
     book.manifest(tables)
     book.chapter('{{ time("a", net=true, machine="box") }} {{ time("b", net=true, machine="box") }}')
     book.run("record", "box").ok()
-    assert book.runs() == ["a"] * 4 + ["b"] * 4 + ["idle"] * 8
+    assert book.runs() == ["a"] * 5 + ["b"] * 5 + ["idle"] * 9
     a, b, idle = json.loads(book.read("book/measurements/box.json"))["results"]
     assert a["rounds"] == b["rounds"] == [1, 2, 3] and a["entry"] == idle["seconds"] != b["entry"]
     book.chapter('{{ speedup("a", against="b", machine="box") }}')

@@ -37,7 +37,7 @@ def test_all_of_a_list_in_fails_must_be_said_of_a_replacement_in_an_import(book)
     page = book.published()
     assert "lib.bend:4" in page.one(".bb-output").text
     assert [badge.text.partition(" on")[0] for badge in page.one(".bb-quote").select(".bb-badge")] == [
-        "app: verified"
+        "used by app"
     ]
     book.edit("code/examples.toml", "observed : Nat", "def rate")
     book.run("check").fails("expected to be rejected with `def rate`")
@@ -197,5 +197,5 @@ def test_a_second_source_and_a_foreign_file_get_their_examples_badge(book):
     """)
     book.chapter('{{ quote("util.c") }} {{ quote("glue.c") }}')
     first, second = (badge.text for badge in book.published().select(".bb-badge"))
-    assert first.startswith("a: verified") and second.startswith("b: not verified here")
+    assert (first, second) == ("used by a", "quoted, not run")
     assert {row["example"] for row in json.loads(book.read("site/bendbook.json"))["results"]} == {"a", "b"}

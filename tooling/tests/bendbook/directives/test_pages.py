@@ -71,7 +71,7 @@ def test_quoted_text_and_output_stay_text(book):
     assert numbers(page) == [1, 2, 3, 4]
     assert page.one("h2").text == "Got <b>*x*</b> `y` {{ z }}" and "Is <b>*x*</b> `y` {{ z }}." in page.words
     assert not page.select("script") and not page.select("b") and not page.select("em")
-    assert "<script>alert" not in book.read("site/index.html") + book.read("site/bendbook/source/a.txt.html")
+    assert "<script>alert" not in book.read("site/index.html") + book.read("site/bendbook/source/a.c.html")
 
 
 def test_directives_keep_their_place_in_lists_admonitions_and_tabs(book):
@@ -263,17 +263,17 @@ def test_a_header_of_many_examples_has_one_badge(book):
     for name in "abc":
         book.write(f"code/{name}.c", c_program('printf("%d\\n", ANSWER);', '#include "shared.h"'))
     book.chapter('{{ quote("shared.h") }}\n\n' + "\n\n".join(f'{{{{ output("{n}.c") }}}}' for n in "abc"))
-    assert "verified in all its 3 examples" in book.published().one(".bb-quote").one(".bb-badge").words
+    assert "used by 3 examples" in book.published().one(".bb-quote").one(".bb-badge").words
 
 
-def test_a_table_unfolds_to_samples_cold_run_and_stderr(book):
+def test_a_table_unfolds_to_its_samples_and_cold_run(book):
     book.write("code/a.c", c_program('puts("1"); fputs("a warning", stderr);'))
     book.manifest('[a]\nsource = "a.c"\nruns = 3')
     book.chapter('{{ timings("a") }}\n\n{{ checks("a") }}\n\n{{ examples() }}\n\n{{ machines() }}')
     page = book.published()
     result, details = book.results()["a", "cpu"], page.select("details")[0].words
     assert all(f"{sample:.6g}" in details for sample in [*result["seconds"], result["cold"]])
-    assert "a warning" in details and result["machine"] in details and result["stderr"] == "a warning"
+    assert "a warning" not in details and result["machine"] in details and result["stderr"] == "a warning"
     _, checks, examples, machines = map(rows, page.select("table"))
     assert checks[2] == ["cpu", "verified", "1"] and examples[1][:2] == ["a a.c", "1"]
     assert result["machine"] in machines[1][1]

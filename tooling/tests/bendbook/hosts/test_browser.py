@@ -40,6 +40,7 @@ def test_copying_listing_and_no_outside_request(book, serve, tab):
     lines = ["first", '\t<b>&amp; "two"  ', "", "left out", "last {{ x }}"]
     book.write("code/a.txt", "\n".join(lines) + "\n")
     book.write("code/pow2.bend", POW2)
+    book.manifest('pow2 = { source = "pow2.bend", inputs = ["a.txt"] }')
     book.chapter('{{ quote("a.txt", lines="1-3,5", highlight="2") }}\n\n{{ chart("pow2.bend") }}')
     book.run("accept").ok()
     requested = []

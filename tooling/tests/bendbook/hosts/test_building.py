@@ -59,7 +59,7 @@ def test_only_a_proof_with_no_way_round_the_checker_is_called_proved(book):
     book.build().ok()
     badges = [badge.text for badge in book.page().select(".bb-badge")]
     assert badges[0].startswith("proved by bendlet") and badges[1].startswith("proved, and verified on cpu")
-    assert len(badges) > 3 and all("checked by" in badge and "proved" not in badge for badge in badges[2:])
+    assert badges[2] == "used by leans.bend, only compiled" and badges[3].startswith("checked by")
     book.write("code/proof.bend", proof.replace("{==}", "?TODO"))
     failed = book.build()
     assert failed.code == 1 and "1 TODO found" in failed.said
@@ -221,7 +221,7 @@ def test_a_rebuild_runs_only_what_an_edit_touched(book):
     book.manifest('[a]\nsource = "a.c"\nexpect = 1\nruns = 3\n[b]\nsource = "b.c"\nexpect = 1')
     book.chapter('{{ time("a") }} {{ quote("b.c") }}')
     book.build().ok()
-    assert book.runs() == ["a"] * 4 + ["b"]
+    assert book.runs() == ["a"] * 5 + ["b"]
     book.edit("chapters/index.md", "# Home", "# Home\n\nMore prose.")
     book.edit("code/examples.toml", "expect = 1", 'expect = "1"')
     book.build().ok()
@@ -230,7 +230,7 @@ def test_a_rebuild_runs_only_what_an_edit_touched(book):
     book.build().ok()
     assert book.runs() == ["b"]
     book.run("check", "--fresh").ok()
-    assert book.runs() == ["a"] * 4 + ["b"]
+    assert book.runs() == ["a"] * 5 + ["b"]
 
 
 def test_the_expected_value_is_not_in_the_cache_key(book):

@@ -95,7 +95,9 @@ def test_runs_that_compile_the_gpu_program_are_shown_and_not_counted(book, upstr
     assert "seconds" not in lanes["gpu"] and len(lanes["gpu"]["spoiled"]) == 4
     book.build().ok()
     words = book.page().words
-    assert "every run compiled the GPU program" in words and "bend: compiling the GPU program" in words
+    assert (
+        "every run compiled the GPU program" in words and "Runs that were compiling the GPU program" in words
+    )
 
 
 @pytest.mark.needs("clang", "no-gpu")

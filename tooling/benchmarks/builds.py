@@ -25,8 +25,8 @@ from trials import Trial, in_rounds
 
 import bendbook
 from bendbook.model.figures import Figure
-from bendbook.timing.figures import ratio_of
-from bendbook.timing.units import show_interval
+from bendbook.timing.arithmetic import speedup
+from bendbook.timing.display import show_interval
 from bendbook.toolchains.machine import this_machine
 
 ROUNDS = 21
@@ -68,7 +68,7 @@ def alternate(rounds: int, *trials: Trial) -> list[Figure]:
 
 
 def versus(case: str, mine: Figure, theirs: Figure, most: float, unit: str) -> Finding:
-    ratio = ratio_of(mine, theirs)
+    ratio = speedup(mine, theirs)
     basis = f"{mine.value:.2f} s against {theirs.value:.2f} s; 95% interval {show_interval(ratio)}"
     return Finding(case, ratio.value, most, unit, basis)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from trials import in_rounds, over
 
 from bendbook.model.figures import Figure
-from bendbook.timing.units import show_figure, show_range
+from bendbook.timing.display import show_figure, show_range
 from bendbook.toolchains.machine import opencl_environment
 from bendlet import toolchain
 

@@ -6,18 +6,27 @@ Usage: simulation.py [TRIES]. `docs/timing.md` has the figures.
 import math
 import random
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
-from statistics import median
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import fmean, median
 
-from trials import in_rounds
+from trials import in_rounds, work_of
 
-from bendbook.model.figures import Ratio
-from bendbook.model.jobs import Bounds
+from bendbook.model.figures import Bounds, Figure, Operation, with_leaves
 from bendbook.model.measurements import Sample
-from bendbook.timing.figures import Ruling, ratio_of, rule
+from bendbook.timing.arithmetic import combine, work_out
+from bendbook.timing.figures import Ruling, rule
+from bendbook.timing.statistics import estimate
 
-TRUTH = 1.5
+TRUTH = 1.5  # the slow program's work; the fast one's is 1
+FORMULAS = {
+    "ratio": Operation("speedup", "slow", "fast"),
+    "difference": Operation("-", "slow", "fast"),
+    "sum": Operation("+", "slow", "fast"),
+    "rate": Operation("/", Figure.of(1e6, "B"), "slow"),
+}
 
 
 class FakeClock:
@@ -29,6 +38,7 @@ class FakeClock:
     def __init__(self, chance: random.Random) -> None:
         self.chance = chance
         self.now = 0.0
+        self.slowness: list[float] = []  # of the whole machine in each run, where nothing tells of it
 
     def run(self, work: float) -> Sample:
         sample = self.slowed(work * self.seconds * self.chance.lognormvariate(0, self.spread))
@@ -46,7 +56,8 @@ class Drift(FakeClock):
 
     def slowed(self, seconds: float) -> Sample:
         self.wander += self.chance.gauss(0, 0.02)
-        return Sample(seconds * (1 + self.now / 3) * math.exp(self.wander))
+        self.slowness.append((1 + self.now / 3) * math.exp(self.wander))
+        return Sample(seconds * self.slowness[-1])
 
 
 class Bursts(FakeClock):
@@ -66,6 +77,7 @@ class Bursts(FakeClock):
             now, self.loaded = self.until, not self.loaded
             self.until += self.chance.expovariate(2)
         taken = now + left * slowness - self.now
+        self.slowness.append(1 if self.seen else taken / seconds)
         return Sample(taken, lost=taken - seconds if self.seen else 0)
 
 
@@ -104,49 +116,91 @@ NOISES: dict[str, Callable[[random.Random], FakeClock]] = {
 
 @dataclass
 class Tries:
-    ratios: list[Ratio]
+    figures: list[Figure]
+    truths: list[float]
     bounds: Bounds | None
 
     @property
     def covered(self) -> float:
-        return sum(ratio.low <= TRUTH <= ratio.high for ratio in self.ratios) / len(self.ratios)
+        return fmean(
+            figure.low <= truth <= figure.high
+            for figure, truth in zip(self.figures, self.truths, strict=True)
+        )
 
     def share(self, ruling: Ruling) -> float:
         assert self.bounds
-        return sum(rule(ratio, self.bounds) is ruling for ratio in self.ratios) / len(self.ratios)
+        return fmean(rule(figure, self.bounds) is ruling for figure in self.figures)
 
 
-def simulate(noise: str, tries: int, at_least: float | None = None) -> Tries:
-    bounds = Bounds(at_least) if at_least else None
+def simulate(noise: str, tries: int, formula: str = "ratio", claim: float | None = None) -> Tries:
+    """The claim is `at_least` so many times the truth. As in a build, one that fails is measured again.
 
-    def once(seed: int) -> Ratio:
-        clock = NOISES[noise](random.Random(f"{noise} {seed}"))
+    A time is a fact about the machine as it was, so the truth is at its usual speed during those rounds.
+    """
+
+    def of(figures: Mapping[str, Figure]) -> Figure:
+        return work_out(with_leaves(FORMULAS[formula], lambda leaf: figures.get(leaf, leaf)))
+
+    def truth(seconds: float) -> float:
+        return of({"slow": Figure.of(TRUTH * seconds, "s"), "fast": Figure.of(seconds, "s")}).value
+
+    def measure(clock: FakeClock) -> tuple[Figure, float]:
+        clock.slowness.clear()
         trials = {"slow": lambda: clock.run(TRUTH), "fast": lambda: clock.run(1)}
-        return ratio_of(*in_rounds(trials, bounds=bounds, seed=seed).values())
+        figure = of(in_rounds(trials, None, FORMULAS[formula], bounds, clock.chance.getrandbits(32)))
+        usual, _, _ = estimate([math.log(factor) for factor in clock.slowness[len(trials) :]] or [0])
+        return figure, truth(clock.seconds * math.exp(usual))
 
-    return Tries([once(seed) for seed in range(tries)], bounds)
+    clocks = [NOISES[noise](random.Random(f"{noise} {seed}")) for seed in range(tries)]
+    bounds, found = Bounds(claim * truth(clocks[0].seconds)) if claim else None, Tries([], [], None)
+    for clock in clocks:
+        figure, true = measure(clock)
+        if bounds and rule(figure, bounds) is Ruling.FAILS:
+            figure, true = measure(clock)
+        found.figures.append(figure)
+        found.truths.append(true)
+    return replace(found, bounds=bounds)
+
+
+def false_work(noise: str, tries: int) -> tuple[float, float]:
+    """For two equal programs: how often a net time, and a difference, is shown with no mark."""
+    nets, differences = [], []
+    for seed in range(tries):
+        run = partial(NOISES[noise](random.Random(f"{noise} {seed}")).run, 1)
+        nets.append(work_of(run, run, seed).resolved)
+        figures = in_rounds({"slow": run, "fast": run}, None, FORMULAS["difference"], seed=seed)
+        differences.append(not combine("-", figures["slow"], figures["fast"]).is_uncertain)
+    return fmean(nets), fmean(differences)
+
+
+def report(noise: str, tries: int) -> str:
+    lines = [noise]
+    for formula in FORMULAS:
+        plain, edge = simulate(noise, tries, formula), simulate(noise, tries, formula, 1)
+        rounds = median(figure.rounds for figure in plain.figures)
+        lines.append(
+            f"  {formula}: {rounds:g} rounds; covered {plain.covered:.1%}; "
+            f"with a claim at the truth {edge.covered:.1%}"
+        )
+        if formula == "ratio":
+            false, true = simulate(noise, tries, claim=1.2), simulate(noise, tries, claim=1 / 1.2)
+            lines.append(
+                f"    a claim at the truth holds {edge.share(Ruling.HOLDS):.1%}; "
+                f"one false by 20% {false.share(Ruling.HOLDS):.1%}"
+            )
+            lines.append(
+                f"    one true by 20% holds {true.share(Ruling.HOLDS):.1%}, "
+                f"and fails {true.share(Ruling.FAILS):.1%}"
+            )
+    net, difference = false_work(noise, tries)
+    return "\n".join([*lines, f"  no work is shown as work: net {net:.1%}, difference {difference:.1%}"])
 
 
 def main(tries: int) -> None:
-    print(f"{tries} seeded tries of each. The truth is {TRUTH}; a claim is `at_least` some multiple of it.")
-    headings = [
-        "rounds",
-        "covered",
-        "covered, claim ×1",
-        "holds, ×1",
-        "holds, ×1.2",
-        "fails, ÷1.2",
-        "holds, ÷1.2",
-    ]
-    print(f"{'':16}" + "".join(f"{heading:>19}" for heading in headings))
-    for noise in NOISES:
-        plain, edge, false, true = (
-            simulate(noise, tries, c) for c in (None, TRUTH, TRUTH * 1.2, TRUTH / 1.2)
-        )
-        shares = [plain.covered, edge.covered, edge.share(Ruling.HOLDS), false.share(Ruling.HOLDS)]
-        shares += [true.share(Ruling.FAILS), true.share(Ruling.HOLDS)]
-        rounds = median(ratio.rounds for ratio in plain.ratios)
-        print(f"{noise:16}{rounds:19g}" + "".join(f"{share:19.1%}" for share in shares), flush=True)
+    print(f"{tries} seeded tries of each.")
+    with ProcessPoolExecutor() as pool:
+        for text in pool.map(partial(report, tries=tries), NOISES):
+            print(text, flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from bendbook.model.chapters import Use
 from bendbook.model.checks import Check, State, Subject, Topic
 from bendbook.model.checksums import Value
-from bendbook.model.figures import Figure, Ratio
 from bendbook.model.results import Mark
 from bendbook.model.settings import CLAIMS
 from bendbook.model.verdict import Verdict
@@ -13,10 +12,10 @@ from bendbook.timing.figures import Ruling
 from bendbook.timing.readings import Reading
 
 
-def check_figure(use: Use, reading: Reading, figure: Figure | Ratio | None) -> Check:
+def check_figure(use: Use, reading: Reading) -> Check:
     """For one that claims nothing."""
     state = State.PENDING if reading.pending else State.UNCHECKED if reading.missing else State.PASSED
-    return Check(use.place, Subject(Topic.FIGURE, use), state, figure=figure)
+    return Check(use.place, Subject(Topic.FIGURE, use), state, figure=reading.figure)
 
 
 def unjudged_claim(verdict: Verdict, use: Use, reading: Reading, *, stale_ok: bool = False) -> Check | None:

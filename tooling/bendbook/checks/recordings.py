@@ -9,7 +9,9 @@ from bendbook.checks.runs import check_of_example
 from bendbook.model.book import Book
 from bendbook.model.checks import Check, State, Subject, Topic
 from bendbook.model.checksums import Value, agree
+from bendbook.model.examples import Table
 from bendbook.model.measurements import Times
+from bendbook.model.metrics import is_too_long
 from bendbook.model.results import Mark, Result, Status
 from bendbook.model.verdict import Verdict
 
@@ -42,9 +44,23 @@ def _marks(result: Result, fingerprints: Mapping[str, str], book: Book) -> froze
         return frozenset()
     if result.measurement.env not in ("", book.env) or fingerprints.get(result.case) != result.fingerprint:
         return frozenset({Mark.STALE})
+    if _has_impossible_time(result, book.examples[result.example].table):
+        return frozenset({Mark.STALE})
     if book.env and not result.measurement.env and result.status is Status.RECORDED:
         return frozenset({Mark.UNKNOWN_ENV})
     return frozenset()
+
+
+def _has_impossible_time(result: Result, table: Table) -> bool:
+    """A metric with no `unit` may have been taken for seconds, though it was printed in milliseconds."""
+    times, cores = result.times, result.origin.cores or 1
+    guessed = (
+        name for name, metric in table.own_metrics.items() if not metric.unit and name not in times.units
+    )
+    pairs = (
+        pair for name in guessed for pair in zip(times.metrics.get(name, ()), times.seconds, strict=False)
+    )
+    return any(is_too_long(amount, seconds, cores) for amount, seconds in pairs)
 
 
 def _values(result: Result) -> dict[str, Value]:

@@ -41,7 +41,7 @@ class Runs(Struct):
         return check_of_example(self.verdict.book, subject, state, message, **fields)
 
     def name(self, jobs: Iterable[Job]) -> str:
-        names = [str(job.lane) for job in jobs if job.lane != lanes.CHECK]
+        names = [str(job.lane) for job in jobs if job.lane not in (lanes.CHECK, lanes.COMPILE)]
         return f"`{self.case.name}` on {', '.join(names)}" if names else f"`{self.case.name}`"
 
     def add(self, checks: Iterable[Check]) -> None:

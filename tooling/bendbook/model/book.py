@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
-from bendbook.model.chapters import Chapter, Use
+from bendbook.model.chapters import Chapter, Sizes, Use
 from bendbook.model.examples import Case, Example, is_at
 from bendbook.model.jobs import Comparison, Job
 from bendbook.model.problems import Place, Problem
@@ -94,6 +94,8 @@ class Book(Struct, frozen=True, eq=False, dict=True):
     users: dict[Use, tuple[str, ...]] = {}  # the examples behind each directive that could be resolved
     excerpts: dict[Use, Excerpt] = {}
     references: tuple[Reference, ...] = ()
+    sizes: Sizes = {}
+    specs: dict[Use, dict[str, Any]] = {}  # the author's own Vega-Lite, for a chart
     published: Published = msgspec.field(default_factory=Published)
     env: str = ""  # a digest of the variables that the option `env` names, if it names any
 

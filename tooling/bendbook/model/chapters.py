@@ -1,7 +1,7 @@
 """A chapter, and the directives that it calls."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -16,6 +16,9 @@ Spelling = Literal["directive", "mdbook", "snippets"]
 Scalar = int | float | str
 # A point of a sweep: `{"block": 32}`, or just `32` where one variable is swept.
 At = dict[str, Scalar] | Scalar | None
+Sizes = dict[
+    tuple[str, str], int
+]  # of files, by the directive `size` or `lines`, and the path as it is typed
 
 
 class Need(Struct, frozen=True):
@@ -27,6 +30,9 @@ class Need(Struct, frozen=True):
     timed: bool = False
     metric: str | None = None  # in place of the wall time
     net: bool = False
+    per: float | str = 1  # a number of steps, or the variable of the sweep that holds it
+    product: str | None = None  # of its compiler
+    loose: bool = False  # `at` counts only as far as the example has that point
     picture: bool = False  # what it prints is a picture
     all_output: bool = False  # the directive shows all that it prints
 
@@ -41,8 +47,8 @@ class Call(Struct, frozen=True):
         """Those that are timed run in the same rounds, and the first is their baseline."""
         return ()
 
-    def comparison(self, terms: tuple[Term, ...]) -> Comparison:
-        return Comparison(terms)
+    def comparison(self, terms_of: Callable[[Need], Sequence[Term]], sizes: Sizes) -> Comparison:
+        return Comparison(tuple(term for need in self.needs() for term in terms_of(need)))
 
     @property
     def recording(self) -> str | None:

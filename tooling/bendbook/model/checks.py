@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from bendbook.model.chapters import Use
 from bendbook.model.checksums import Value, difference
-from bendbook.model.figures import Figure, Ratio
+from bendbook.model.figures import Figure
 from bendbook.model.jobs import Job
 from bendbook.model.problems import Kind, Place, Problem, in_order
 from bendbook.model.stored import Key, Pin
@@ -85,7 +85,7 @@ class Check(Struct, frozen=True, eq=False):
     detail: str = ""  # shown in place of their difference, such as what a compiler said
     also: tuple[Place, ...] = ()
     required: bool = False  # it is a problem unless it passes
-    figure: Figure | Ratio | None = None
+    figure: Figure | None = None
 
     @staticmethod
     def of(problem: Problem, use: Use | None = None) -> "Check":

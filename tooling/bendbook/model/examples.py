@@ -1,18 +1,22 @@
 """An example: a table of the manifest, and the programs that it comes to."""
 
+import math
 import posixpath
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from bendbook.model import lanes
-from bendbook.model.chapters import Scalar
+from bendbook.model.chapters import At, Need, Scalar
 from bendbook.model.checksums import Value
 from bendbook.model.jobs import Program, Run
 from bendbook.model.lanes import Lane
 from bendbook.model.metrics import Metric
+from bendbook.model.problems import BookError
 from bendbook.model.settings import Mebibytes, Seconds, Words
+from bendbook.text.words import suggest
 
 MANIFEST = "examples.toml"
 RUN_KEYS = ("expect", "expect_file", "stderr", "exit", "outputs")  # those that say what a run must do
@@ -86,6 +90,27 @@ def is_at(point: Point, at: dict[str, Scalar] | Scalar | None) -> bool:
     if isinstance(at, dict):
         return all(str(point.get(name)) == str(value) for name, value in at.items())
     return at is None or [str(value) for value in point.values()] == [str(at)]
+
+
+def at_of(need: Need, points: Sequence[Point]) -> At:
+    """For an example with these points. A loose need drops what the example does not sweep."""
+    if not need.loose:
+        return need.at
+    if isinstance(need.at, dict):
+        return {name: value for name, value in need.at.items() if name in points[0]}
+    return need.at if points[0] else None
+
+
+def steps_at(point: Point, per: float | str, example: str) -> float:
+    """What a directive's `per` comes to at a point of a sweep."""
+    if not isinstance(per, str):
+        return per
+    if per not in point:
+        raise BookError(f"`per`: `{example}` does not sweep `{per}`{suggest(per, point)}")
+    with suppress(ValueError):
+        if 0 < (steps := float(point[per])) < math.inf:
+            return steps
+    raise BookError(f"`per` needs a number above zero, and `{example}` has {per}={point[per]}")
 
 
 class Case(Struct, frozen=True, eq=False):

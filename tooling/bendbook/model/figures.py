@@ -1,55 +1,115 @@
-"""Figures and ratios. `timing/figures.py` makes them."""
+"""Figures, and formulas over them. `timing/` makes them and computes with them."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 RESOLUTION_SECONDS = 0.0005  # two process timings closer than this cannot be told apart
-LEAST_OWN_SHARE = 0.1  # of a time, however much of it seems to have been lost
+UNCERTAIN_FACTOR = 2  # between the two ends of an interval
 
 
 class Observation(Struct, frozen=True):
-    """One quantity in one round."""
+    """One quantity in one round. Had no time been lost to other work, it would lie from `least` to `most`."""
 
     round: int
     amount: float
-    doubt: float = 0  # how much of the amount may be the fault of other work
+    least: float
+    most: float
     disturbed: bool = False
-
-    @property
-    def least(self) -> float:
-        return max(self.amount - self.doubt, LEAST_OWN_SHARE * self.amount)
 
 
 class Figure(Struct, frozen=True):
-    """The median and the range of the runs that count."""
+    """A number with a unit and an interval.
+
+    With `rounds`, `low` and `high` are a 95% interval. Without, they are all that the samples allow.
+    """
 
     value: float
     low: float
     high: float
+    unit: str = "s"  # a base unit, such as `s`, `B` or `B/s`; empty for a ratio or a count
+    shown_in: str = ""  # such as `%`, where the base unit does not say
+    more_is_better: bool = False
+    exact: bool = False  # counted or cited, so all its digits count
+    signed: bool = False  # it could have either sign, as a difference can
     resolved: bool = True
     busy: bool = False  # it rests on disturbed runs
-    is_size: bool = False
+    combined: bool = False  # it is computed from two things that were measured
+    apart: bool = False  # those were timed in different sittings
+    rounds: int = 0
+    extremes: tuple[float, float] | None = None  # of the runs that count
+    leeway: tuple[float, float] | None = None  # where the value could lie, had no time been lost
     sitting: str = ""
     observations: tuple[Observation, ...] = ()
 
-    def less(self, floor: "Figure") -> "Figure":
-        """A net time from a floor that was timed apart. It is resolved only if the two ranges do not meet."""
-        value, low = self.value - floor.value, self.low - floor.high
-        resolved = low > 0 and value >= RESOLUTION_SECONDS
-        busy = self.busy or floor.busy
-        return Figure(max(value, 0), max(low, 0), max(self.high - floor.low, 0), resolved, busy)
+    @staticmethod
+    def of(number: float, unit: str = "") -> "Figure":
+        """One that is known, not measured."""
+        return Figure(number, number, number, unit, exact=abs(number) <= 2**53, signed=number <= 0)
 
-    def per(self, steps: float) -> "Figure":
-        return replace(self, value=self.value / steps, low=self.low / steps, high=self.high / steps)
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.extremes or (self.low, self.high)
+
+    @property
+    def spread(self) -> tuple[float, float]:
+        """What a page gives beside the value: the range of one thing's runs, or else the interval."""
+        return (self.low, self.high) if self.combined else self.range
+
+    @property
+    def is_constant(self) -> bool:
+        return self.low == self.high and not self.observations
+
+    @property
+    def may_be_zero(self) -> bool:
+        return not self.resolved or (self.signed and self.low <= 0 <= self.high)
+
+    @property
+    def is_positive(self) -> bool:
+        return self.value > 0 and not self.may_be_zero
+
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether its interval is so wide that its value alone would mislead."""
+        if not (self.combined and self.resolved) or self.low == self.high:
+            return False
+        near, far = sorted([abs(self.low), abs(self.high)])
+        return self.may_be_zero or far > UNCERTAIN_FACTOR * near
 
 
-class Ratio(Struct, frozen=True):
-    """With `rounds`, `low` and `high` are a 95% interval. Without, they are all that the two ranges allow."""
+class Bounds(Struct, frozen=True):
+    """What a claim says of a figure, in its base unit."""
 
-    value: float
-    low: float
-    high: float
-    resolved: bool = True
-    busy: bool = False
-    rounds: int = 0
-    leeway: tuple[float, float] = (1, 1)  # factors: where the value could lie, had no time been lost
+    at_least: float = -math.inf
+    at_most: float = math.inf
+
+    def admit(self, low: float, high: float) -> bool:
+        """Whether everything from `low` to `high` meets them."""
+        return self.at_least <= low and high <= self.at_most
+
+    def exclude(self, low: float, high: float) -> bool:
+        """Whether nothing from `low` to `high` meets them."""
+        return high < self.at_least or low > self.at_most
+
+
+Sign = Literal["+", "-", "*", "/", "speedup"]
+
+
+class Operation(Struct, frozen=True):
+    """A formula is one of these, or a leaf. Of a `speedup`, the left side is the baseline."""
+
+    operator: Sign
+    left: Any
+    right: Any
+
+
+def leaves_of(formula: Any) -> list[Any]:
+    return leaves_of(formula.left) + leaves_of(formula.right) if isinstance(formula, Operation) else [formula]
+
+
+def with_leaves(formula: Any, change: Callable[[Any], Any]) -> Any:
+    if not isinstance(formula, Operation):
+        return change(formula)
+    return Operation(formula.operator, with_leaves(formula.left, change), with_leaves(formula.right, change))

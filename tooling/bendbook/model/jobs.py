@@ -4,13 +4,13 @@ A comparison: the jobs whose times a page sets side by side, and the bounds that
 """
 
 import hashlib
-import math
 from functools import cached_property
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from bendbook.model.figures import Bounds, Operation
 from bendbook.model.lanes import Lane
 from bendbook.model.metrics import Metric
 from bendbook.model.settings import Recipe
@@ -79,6 +79,7 @@ class Job(Struct, frozen=True, eq=False, dict=True):
     runs: int | None = None
     stand_in: bool = False  # a `gpu-on-cpu` lane that nobody named: left out where there is a GPU
     floor: "Job | None" = None  # runs in each of its rounds, to give the entry cost
+    products: tuple[str, ...] = ()  # on the lane `compile`: what pages want of the compiler
 
     def __str__(self) -> str:
         return f"{self.case} on {self.lane}"
@@ -89,7 +90,7 @@ class Job(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def _work(self) -> str:
-        return digest(self.program.key, self.run, self.limits, self.env, self.runs)
+        return digest(self.program.key, self.run, self.limits, self.env, self.runs, self.products)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -98,7 +99,10 @@ class Job(Struct, frozen=True, eq=False, dict=True):
         inputs = {name: _with_line_feeds(data) for name, data in program.inputs.items()}
         recipe = program.tool.recipe
         commands = [recipe.build, recipe.run] if recipe else []
-        metrics = {name: m.pattern if m.unit == "s" else m for name, m in run.metrics.items()}
+        metrics = {
+            name: m.pattern if m.unit in (None, "s") else Metric(m.pattern, m.unit)
+            for name, m in run.metrics.items()
+        }
         settings: list[object] = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
         if run.rts:
             settings.append(run.rts)
@@ -113,30 +117,23 @@ def _with_line_feeds(data: bytes) -> bytes:
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")
 
 
-class Bounds(Struct, frozen=True):
-    at_least: float = 0
-    at_most: float = math.inf
-
-    def admit(self, low: float, high: float) -> bool:
-        """Whether everything from `low` to `high` meets them."""
-        return self.at_least <= low and high <= self.at_most
-
-    def exclude(self, low: float, high: float) -> bool:
-        """Whether nothing from `low` to `high` meets them."""
-        return high < self.at_least or low > self.at_most
-
-
 class Term(Struct, frozen=True):
     """One quantity of one job: its wall time, that less the entry cost, or a metric."""
 
     job: Job
     metric: str | None = None
     net: bool = False
+    per: float = 1
 
 
 class Comparison(Struct, frozen=True):
-    """Terms that are timed in the same rounds. The first is the baseline; a claim has exactly two."""
+    """Terms that are timed in the same rounds, and what a page makes of them.
+
+    The leaves of `formula` are its terms, and figures. With none, the first term is the others' baseline.
+    Bounds with no formula are on a figure that cannot be worked out until all has run.
+    """
 
     terms: tuple[Term, ...]
+    formula: Operation | Term | None = None
     bounds: Bounds | None = None
     min_cores: int = 1  # on a machine with fewer, nothing is claimed

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     GPU_ON_CPU = "gpu-on-cpu"
     GPU = "gpu"
     CHECK = "check"  # for what is compiled but has nothing to run: modules and expected failures
+    COMPILE = "compile"  # its runs are builds, which give the metric `compile` and the compiler's products
 
 
 class Lane(Struct, frozen=True):
@@ -62,4 +63,5 @@ SIMD = Lane(Kind.SIMD)
 GPU_ON_CPU = Lane(Kind.GPU_ON_CPU)
 GPU = Lane(Kind.GPU)
 CHECK = Lane(Kind.CHECK)
+COMPILE = Lane(Kind.COMPILE)
 DEVICE_LANES = (GPU_ON_CPU, GPU)

@@ -46,7 +46,7 @@ class Times(Struct, frozen=True, omit_defaults=True, kw_only=True):
     cold: float | None = None
     spoiled: tuple[float, ...] = ()  # runs that compiled the GPU program, the cold one included
     metrics: dict[str, tuple[float, ...]] = {}
-    sizes: tuple[str, ...] = ()  # the metrics that are bytes, not seconds
+    units: dict[str, str] = {}  # in which each metric that is no time was printed; `metrics` has base units
     user: tuple[float, ...] = ()
     memory: tuple[float, ...] = ()
     sitting: str = ""  # times that share this were taken in the same rounds
@@ -67,6 +67,15 @@ class Seen(Struct, frozen=True):
         return Seen(other.stamps | self.stamps, self.code | other.code, self.blind or other.blind)
 
 
+class Product(Struct, frozen=True):
+    """Something that a compiler made: the binary, which has no text, or its assembly."""
+
+    size: int
+    lines: int
+    text: str = ""
+    symbols: dict[str, list[int]] = {}  # the lines of each function
+
+
 class Measurement(Struct, frozen=True):
     """Whether it is right is for the checks to say."""
 
@@ -85,6 +94,7 @@ class Measurement(Struct, frozen=True):
     stderr_values: tuple[Value, ...] = ()  # each distinct one, less the metrics in it
     digests: tuple[Digests, ...] = ()  # each distinct set that a run gave, where the job has `outputs`
     written: dict[str, bytes] = {}  # by the first run
+    products: dict[str, Product] = {}
     launches: int | None = None
     lockstep: Lockstep | None = None
     times: Times = Times()
@@ -99,7 +109,8 @@ class Measurement(Struct, frozen=True):
         distinct = {
             name: tuple(dict.fromkeys(getattr(self, name) + getattr(later, name))) for name in _PER_RUN
         }
-        return replace(self, runs=self.runs + later.runs, seen=self.seen | later.seen, **distinct)
+        seen, products = self.seen | later.seen, later.products | self.products
+        return replace(self, runs=self.runs + later.runs, seen=seen, products=products, **distinct)
 
 
 class Sample(Struct, frozen=True):
@@ -110,6 +121,7 @@ class Sample(Struct, frozen=True):
     user: float = 0
     memory: float | None = None  # None where the peak cannot be told from its parent's
     metrics: dict[str, float] = {}
+    units: dict[str, str] = {}
     spoiled: bool = False  # it spent its time compiling the GPU program
     outcome: Measurement = Measurement(Ending.RAN, values=(Value(""),), runs=1)
 

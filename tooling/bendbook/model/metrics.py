@@ -1,7 +1,7 @@
 """Metrics: what a run gives beside its wall time."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -9,6 +9,7 @@ WALL = "wall"
 COLD = "cold"
 USER = "user"
 MEMORY = "memory"
+COMPILE = "compile"
 
 # A piece of a pattern: an escape, a set, the opening of a group that does not capture, or a character.
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\(\?(?!P<)[a-zA-Z]*|.", re.S)
@@ -21,7 +22,8 @@ class Metric(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """A number that a program prints. The pattern's one group holds it."""
 
     pattern: Annotated[str, Meta(pattern=r"\S")]
-    unit: str = "s"
+    unit: str | None = None  # None for the one that is printed after the number, or else seconds
+    better: Literal["higher", "lower"] | None = None
 
 
 def without_metric(text: str, pattern: str) -> str:
@@ -54,3 +56,8 @@ def _outside_group(pattern: str) -> list[str]:
         elif token == ")":
             depth -= 1
     return outside
+
+
+def is_too_long(metric_seconds: float, seconds: float, cores: int) -> bool:
+    """Whether a run of so many `seconds` cannot have spent that long, even on all cores together."""
+    return metric_seconds > 1.1 * seconds * cores + 0.02  # a program's own clock may be coarse

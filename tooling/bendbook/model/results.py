@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from bendbook.model import lanes
 from bendbook.model.chapters import At
 from bendbook.model.checksums import Value
 from bendbook.model.examples import Point, case_name, is_at, point_label
@@ -88,16 +89,22 @@ class Results:
         self.all: list[Result] = []
         self.origins: dict[str | None, Origin] = {}
         self._by_origin: dict[str | None, dict[str, list[Result]]] = defaultdict(dict)
+        self._builds: dict[str | None, dict[str, list[Result]]] = defaultdict(dict)
 
     def add(self, results: Iterable[Result]) -> None:
         for result in results:
             self.all.append(result)
             self.origins[result.origin.name] = result.origin
-            self._by_origin[result.origin.name].setdefault(result.example, []).append(result)
+            index = self._builds if result.lane == lanes.COMPILE else self._by_origin
+            index[result.origin.name].setdefault(result.example, []).append(result)
 
     def named(self, name: str, machine: str | None = None) -> list[Result]:
         """By an example's own name. There may be none."""
         return self._by_origin[machine].get(name, [])
+
+    def builds(self, typed: str, machine: str | None = None) -> list[Result]:
+        """Those on the lane `compile`, which nothing else here gives. There may be none."""
+        return self._builds[machine].get(self._names.get(typed, typed), [])
 
     def of(self, typed: str, machine: str | None = None, at: At = None) -> list[Result]:
         if machine is not None and machine not in self.origins:
@@ -108,20 +115,30 @@ class Results:
             raise BookError(
                 f"`{machine}` has no results for `{typed}`{suggest(typed, self._by_origin[machine])}"
             )
-        chosen = [result for result in results if is_at(result.point, at)]
-        if not chosen:
-            points = [point_label(result.point) for result in results if result.point]
-            raise BookError(f"`{typed}` has no point {at!r}{suggest('', points) or '; it has no sweep'}")
-        return chosen
+        return those_at(results, at)
 
     def at_one_point(self, typed: str, machine: str | None, at: At, lane: str | None = None) -> list[Result]:
-        results = [result for result in self.of(typed, machine, at) if lane in (None, str(result.lane))]
-        if len({result.case for result in results}) > 1:
-            raise BookError(f"`{typed}` has a sweep; choose one point, as in `at={results[0].point!r}`")
-        if not results:
-            known = suggest("", (str(result.lane) for result in self.of(typed, machine)))
-            raise BookError(f"`{machine or 'this build'}` has no lane `{lane}` for `{typed}`{known}")
-        return results
+        return of_one_case(self.of(typed, machine, at), lane)
+
+
+def those_at(results: list[Result], at: At) -> list[Result]:
+    """Of one example's results."""
+    if chosen := [result for result in results if is_at(result.point, at)]:
+        return chosen
+    points = [point_label(result.point) for result in results if result.point]
+    raise BookError(f"`{results[0].example}` has no point {at!r}{suggest('', points) or '; it has no sweep'}")
+
+
+def of_one_case(results: list[Result], lane: str | None = None) -> list[Result]:
+    chosen, first = [result for result in results if lane in (None, str(result.lane))], results[0]
+    if len({result.case for result in chosen}) > 1:
+        raise BookError(f"`{first.example}` has a sweep; choose one point, as in `at={chosen[0].point!r}`")
+    if not chosen:
+        known = suggest("", (str(result.lane) for result in results))
+        raise BookError(
+            f"`{first.origin.name or 'this build'}` has no lane `{lane}` for `{first.example}`{known}"
+        )
+    return chosen
 
 
 class Printed(Struct, frozen=True):

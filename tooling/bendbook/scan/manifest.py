@@ -15,7 +15,7 @@ from bendbook.model.problems import BookError, Place
 from bendbook.store.files import read_merged
 from bendbook.store.schema import FieldError, convert, parse_toml
 from bendbook.text.words import suggest
-from bendbook.timing.units import UNITS
+from bendbook.timing.units import parse_unit
 
 MAX_SWEEP_POINTS = 256
 
@@ -129,9 +129,10 @@ def _table(title: str, values: dict[str, Any]) -> Table:
 
 def _check_units(table: Table) -> None:
     for name, metric in table.own_metrics.items():
-        if metric.unit not in UNITS:
-            advice = "use one of " + ", ".join(f"`{known}`" for known in UNITS)
-            raise FieldError("metrics", f"the metric `{name}` has the unknown unit `{metric.unit}`; {advice}")
+        try:
+            parse_unit(metric.unit or "s")
+        except BookError as error:
+            raise FieldError("metrics", f"the metric `{name}`: {error}") from error
 
 
 def _check_patterns(table: Table) -> None:

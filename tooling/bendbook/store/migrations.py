@@ -10,5 +10,12 @@ def migrate_lock(document: dict[str, Any]) -> None:
             passage.pop("twin", None)
 
 
+def migrate_recording(document: dict[str, Any]) -> None:
+    """0.1 listed the metrics that were bytes; all others were seconds."""
+    for row in _tables(document.get("results")):
+        if isinstance(sizes := row.pop("sizes", None), list):
+            row["units"] = dict.fromkeys(map(str, sizes), "B")
+
+
 def _tables(value: object) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

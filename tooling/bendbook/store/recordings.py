@@ -16,18 +16,19 @@ from bendbook.model.measurements import Ending, Lockstep, Machine, Measurement, 
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
 from bendbook.store.files import read_merged, save
+from bendbook.store.migrations import migrate_recording
 from bendbook.store.schema import check_format
 
 FORMAT = 1
 _AS_MEASURED = ("toolchain", "device", "reason", "stderr", "launches", "lockstep", "env")
-MOST = 10**15  # seconds or bytes
+MOST = 10**18  # of any base unit
 
 
 class _Row(Times, frozen=True, omit_defaults=True):
     """A result as the file spells it."""
 
     example: str
-    lane: Annotated[str, Meta(pattern=f"^(?:{LANE_NAME}|check)$")]
+    lane: Annotated[str, Meta(pattern=f"^(?:{LANE_NAME}|check|compile)$")]
     status: Literal["measured", "verified", "unavailable"]
     fingerprint: str
     date: str
@@ -65,6 +66,7 @@ def read_recording(path: Path, name: str) -> tuple[Machine, list[Result]]:
     try:
         document = msgspec.json.decode(text)
         check_format(document, FORMAT, name)
+        migrate_recording(document)
         file = msgspec.convert(document, _File)
     except msgspec.MsgspecError as error:
         advice = "restore it from version control, or delete it and record again"
@@ -93,7 +95,7 @@ def _result(row: _Row, origin: Origin) -> Result:
         **_fields(row, _AS_MEASURED),
     )
     status = Status.RECORDED if ran else Status.UNAVAILABLE
-    lane = lanes.CHECK if row.lane == str(lanes.CHECK) else Lane.parse(row.lane)
+    lane = {str(lane): lane for lane in (lanes.CHECK, lanes.COMPILE)}.get(row.lane) or Lane.parse(row.lane)
     return Result(
         row.example, lane, status, origin, row.point, measurement, row.floor, row.fingerprint, row.date
     )

@@ -1,20 +1,20 @@
-"""From timed runs to figures and ratios, and from a ratio and its bounds to a ruling."""
+"""From timed runs to figures, and from a figure and its bounds to a ruling."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from statistics import median
 
 from msgspec.structs import replace
 
-from bendbook.model.figures import RESOLUTION_SECONDS, Figure, Observation, Ratio
-from bendbook.model.jobs import Bounds
+from bendbook.model.figures import RESOLUTION_SECONDS, Bounds, Figure, Observation
 from bendbook.model.measurements import Times
-from bendbook.model.metrics import COLD, MEMORY, USER, WALL
-from bendbook.timing.statistics import estimate, median
+from bendbook.model.metrics import COLD, MEMORY, USER, WALL, Metric
+from bendbook.timing.arithmetic import combine, counted, of_rounds
+from bendbook.timing.units import is_rate, parse_unit
 
 DISTURBED_SHARE = 0.1
 DISTURBED_SECONDS = 0.01  # any process can wait this long for its turn to start
-ENOUGH_QUIET_RUNS = 3
+LEAST_OWN_SHARE = 0.1  # of a time, however much of it seems to have been lost
 
 
 def is_disturbed(seconds: float, lost: float) -> bool:
@@ -34,28 +34,54 @@ def metrics_of(times: Times) -> dict[str, tuple[float, ...]]:
     return {name: amounts for name, amounts in (built_in | times.metrics).items() if amounts}
 
 
-def figure_of(times: Times, metric: str | None = None) -> Figure | None:
+def figure_of(times: Times, metric: str | None = None, declared: Mapping[str, Metric] = {}) -> Figure | None:
+    """The median of the runs that count. `declared` are the metrics of the example's table."""
     amounts = metrics_of(times).get(metric) if metric else times.seconds
     if not amounts:
         return None
     own = metric in times.metrics
-    is_size = metric in times.sizes or (metric == MEMORY and not own)
-    if not times.sitting:
-        return Figure(median(amounts), min(amounts), max(amounts), is_size=is_size)
-    if metric == COLD and not own:
-        runs = [(0, amounts[0], times.cold_lost)]
+    unit = parse_unit(times.units.get(metric or "", "B" if metric == MEMORY and not own else "s"))
+    if times.sitting:
+        observations = _observations(times, amounts, "" if own else metric or WALL, unit.base)
+        figure = of_rounds(observations, times.sitting, in_logs=min(amounts) > 0)
+        value = median([run.amount for run in counted(observations)])
+        figure = _centred_on(figure, value)
     else:
-        runs = list(zip(times.rounds, times.seconds, times.lost, strict=True))
-    is_wall = metric in (None, WALL, COLD) and not own
-    observations = []
+        figure = Figure(median(amounts), min(amounts), max(amounts), signed=min(amounts) == 0)
+    better = declared[metric].better if metric in declared and metric else None
+    more_is_better = better == "higher" if better else is_rate(unit.base)
+    return replace(figure, unit=unit.base, shown_in=unit.name, more_is_better=more_is_better)
+
+
+def _observations(times: Times, amounts: Sequence[float], built_in: str, unit: str) -> list[Observation]:
+    runs = (
+        [(0, amounts[0], times.cold_lost)]
+        if built_in == COLD
+        else zip(times.rounds, times.seconds, times.lost, strict=True)
+    )
+    is_time, follows_clock = unit.partition("/")[0] == "s", is_rate(unit)
+    found = []
     for amount, (number, seconds, lost) in zip(amounts, runs, strict=True):
-        seconds = max(seconds, amount)  # CPU time, for one, can be more than the wall time
-        disturbed = is_disturbed(seconds, lost) and not is_size
+        seconds = max(seconds, amount) if unit == "s" else seconds  # CPU time can be more than the wall time
+        disturbed = is_disturbed(seconds, lost) and unit != "B"
         # Which part of the run a metric covers is not known, so it takes its share of a real loss.
-        share = amount * lost / seconds if disturbed else 0
-        doubt = lost if is_wall else share
-        observations.append(Observation(number, amount, doubt, disturbed))
-    return replace(_figure(observations, times.sitting), is_size=is_size)
+        own_share = (
+            max(1 - lost / seconds, LEAST_OWN_SHARE)
+            if lost and (disturbed or built_in in (WALL, COLD))
+            else 1
+        )
+        least, most = (
+            amount * own_share if is_time else amount,
+            amount / own_share if follows_clock else amount,
+        )
+        found.append(Observation(number, amount, least, most, disturbed))
+    return found
+
+
+def _centred_on(figure: Figure, value: float) -> Figure:
+    less, more = (end - figure.value for end in figure.leeway or (figure.value, figure.value))
+    low, high = min(figure.low, value), max(figure.high, value)
+    return replace(figure, value=value, low=low, high=high, leeway=(value + less, value + more))
 
 
 def net_figure(times: Times) -> Figure | None:
@@ -64,92 +90,37 @@ def net_figure(times: Times) -> Figure | None:
     if wall is None or not times.entry:
         return None
     pairs = zip(wall.observations, times.entry, strict=True)
-    observations = [replace(run, amount=run.amount - entry) for run, entry in pairs]
-    net = _figure(observations, times.sitting)
-    _, least, _ = estimate([run.amount for run in _counted(observations)])
-    resolved = net.value >= RESOLUTION_SECONDS and (net.low > 0 or least > 0)
+    entries = [Observation(run.round, entry, entry, entry, run.disturbed) for run, entry in pairs]
+    net = combine("-", wall, of_rounds(entries, times.sitting, in_logs=min(times.entry) > 0))
+    return as_work(_centred_on(net, median([run.amount for run in counted(net.observations)])))
+
+
+def as_work(net: Figure) -> Figure:
+    """A wall time less its entry cost counts as work only if it is surely above zero."""
+    resolved = net.low > 0 and net.value >= RESOLUTION_SECONDS
+    value, low, high, least, most = (max(0, end) for end in (net.value, net.low, net.high, *net.range))
     return replace(
-        net, value=max(net.value, 0), low=max(net.low, 0), high=max(net.high, 0), resolved=resolved
+        net,
+        value=value,
+        low=low,
+        high=high,
+        extremes=(least, most),
+        resolved=resolved,
+        combined=False,
+        apart=False,
     )
 
 
-def ratio_of(baseline: Figure, subject: Figure) -> Ratio:
-    """How many times the baseline is the subject: round by round, if they were timed together."""
-    together = baseline.sitting and baseline.sitting == subject.sitting
-    ours = {run.round: run for run in subject.observations}
-    pairs = [(run, ours[run.round]) for run in baseline.observations if run.round in ours]
-    if not (together and baseline.resolved and subject.resolved and baseline.value and subject.value):
-        return _ratio_of_ranges(baseline, subject)
-    if (
-        baseline.observations == subject.observations and len(pairs) > 1
-    ):  # such as `cpu` and `cpu:N` on N cores
-        return Ratio(1, 1, 1, rounds=len(pairs))
-    if not pairs:  # a cold run against later ones: one run says nothing of its own spread
-        return replace(_ratio_of_ranges(baseline, subject), low=0, high=math.inf, rounds=1)
-    quiet = [(top, bottom) for top, bottom in pairs if not top.disturbed and not bottom.disturbed]
-    busy = not _are_enough(len(quiet), len(pairs))
-    pairs = pairs if busy else quiet
-    value, low, high = _estimate_ratio([(top.amount, bottom.amount) for top, bottom in pairs])
-    least, lowest, _ = _estimate_ratio([(top.least, bottom.amount) for top, bottom in pairs])
-    most, _, highest = _estimate_ratio([(top.amount, bottom.least) for top, bottom in pairs])
-    return Ratio(
-        value, min(low, lowest), max(high, highest), True, busy, len(pairs), (least / value, most / value)
-    )
-
-
-def rule(ratio: Ratio, bounds: Bounds, *, final: bool = False, draft: bool = False) -> Ruling:
-    """A `final` ratio cannot be measured again. A `draft` one has too few rounds to fail on its value."""
-    if bounds.admit(ratio.low, ratio.high):
+def rule(figure: Figure, bounds: Bounds, *, final: bool = False, draft: bool = False) -> Ruling:
+    """A `final` figure cannot be measured again. A `draft` one has too few rounds to fail on its value."""
+    if bounds.admit(figure.low, figure.high):
         return Ruling.HOLDS
     if final:
-        missed = bounds.exclude(ratio.value, ratio.value)
-    elif ratio.busy:
+        missed = bounds.exclude(figure.value, figure.value)
+    elif figure.busy:
         missed = False
-    elif draft or not ratio.resolved:
-        missed = bounds.exclude(ratio.low, ratio.high)
+    elif draft or not figure.resolved:
+        missed = bounds.exclude(figure.low, figure.high)
     else:
-        missed = bounds.exclude(ratio.value * ratio.leeway[0], ratio.value * ratio.leeway[1])
+        missed = bounds.exclude(*figure.leeway or (figure.value, figure.value))
     return Ruling.FAILS if missed else Ruling.UNSETTLED
-
-
-def _are_enough(quiet: int, runs: int) -> bool:
-    return quiet >= ENOUGH_QUIET_RUNS or 2 * quiet > runs
-
-
-def _counted(observations: Sequence[Observation]) -> Sequence[Observation]:
-    quiet = [run for run in observations if not run.disturbed]
-    return quiet if _are_enough(len(quiet), len(observations)) else observations
-
-
-def _figure(observations: Sequence[Observation], sitting: str) -> Figure:
-    counted = _counted(observations)
-    amounts = [run.amount for run in counted]
-    busy = any(run.disturbed for run in counted)
-    return Figure(
-        median(amounts), min(amounts), max(amounts), True, busy, False, sitting, tuple(observations)
-    )
-
-
-def _estimate_ratio(pairs: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
-    """A round in which one side came to nothing is an outlier, and is trimmed as one."""
-    logs = [math.log(max(top, 1e-12) / max(bottom, 1e-12)) for top, bottom in pairs]
-    value, low, high = (_rounded(math.exp(log)) if log < 700 else math.inf for log in estimate(logs))
-    return value, low, high
-
-
-def _ratio_of_ranges(baseline: Figure, subject: Figure) -> Ratio:
-    def divide(top: float, bottom: float, otherwise: float) -> float:
-        return _rounded(top / bottom) if bottom else otherwise
-
-    return Ratio(
-        divide(baseline.value, subject.value, math.inf),
-        divide(baseline.low, subject.high, 0),
-        divide(baseline.high, subject.low, math.inf),
-        baseline.resolved and subject.resolved and subject.value > 0,
-        baseline.busy or subject.busy,
-    )
-
-
-def _rounded(ratio: float) -> float:
-    """So that 0.3 over 0.1 meets a bound of 3."""
-    return float(f"{ratio:.9g}")

@@ -1,16 +1,21 @@
-"""From results to the figures and ratios that a directive asks for."""
+"""From results to the figures that a directive asks for."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bendbook.model import lanes
 from bendbook.model.book import Book
+from bendbook.model.chapters import Need
 from bendbook.model.checksums import agree
-from bendbook.model.figures import Figure, Ratio
-from bendbook.model.metrics import MEMORY, USER
+from bendbook.model.examples import at_of, steps_at
+from bendbook.model.figures import Figure
+from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
-from bendbook.model.results import Mark, Result, Results, Status
+from bendbook.model.results import Mark, Result, Results, Status, those_at
+from bendbook.model.verdict import Verdict
 from bendbook.text.words import suggest
-from bendbook.timing.figures import figure_of, metrics_of, net_figure, ratio_of
+from bendbook.timing.arithmetic import combine
+from bendbook.timing.figures import as_work, figure_of, metrics_of, net_figure
 
 
 class Reading(Struct, frozen=True):
@@ -19,6 +24,7 @@ class Reading(Struct, frozen=True):
     results: tuple[Result, ...]
     missing: str = ""
     figure: Figure | None = None
+    subject: str = ""  # what it is a figure of
 
     def has(self, mark: Mark) -> bool:
         return any(mark in result.marks for result in self.results)
@@ -28,30 +34,58 @@ class Reading(Struct, frozen=True):
         return any(result.status is Status.PENDING for result in self.results)
 
 
-class Compared(Reading, frozen=True):
-    ratio: Ratio | None = None
-    same_answers: bool | None = None  # None where a side has no checksum
-
-    @property
-    def timed_apart(self) -> bool:
-        """A recording can hold both sides from different sittings, if no page compared them at the time."""
-        in_rounds = any(result.times.sitting for result in self.results)
-        return bool(self.ratio and self.ratio.resolved and in_rounds and not self.ratio.rounds)
+def results_for(need: Need, machine: str | None, verdict: Verdict) -> list[Result]:
+    """At the need's points, on every lane. For `compile` and a product, those are the example's builds."""
+    example, builds = verdict.book.example_named(need.example), verdict.results.builds(need.example, machine)
+    is_build = need.product or (need.metric == COMPILE and not (example and COMPILE in example.table.metrics))
+    results = builds if is_build and builds else verdict.results.of(need.example, machine)
+    return those_at(results, at_of(need, [result.point for result in results]))
 
 
-def reading_of(result: Result, results: Results, metric: str | None, net: bool) -> Reading:
+def reading_of(
+    result: Result, verdict: Verdict, metric: str | None = None, *, net: bool = False, per: float | str = 1
+) -> Reading:
     if net and metric:
         raise BookError("`net` is for wall time; a `metric` has no entry cost to take off")
-    wall = wall_time(result)
-    if wall.figure is None or not (metric or net):
-        return wall
-    if metric:
-        return _metric(result, metric)
-    if (floor := floor_of(result, results)) is None:
-        return Reading((result,), f"there is no entry cost for {result.lane}")
-    entry = wall_time(floor)
-    figure = entry.figure and (net_figure(result.times) or wall.figure.less(entry.figure))
-    return Reading((result, floor), entry.missing, figure)
+    reading, steps = wall_time(result), steps_at(result.point, per, result.example)
+    if reading.figure and net:
+        reading = _work(result, reading.figure, verdict.results)
+    elif reading.figure and metric and result.lane != lanes.COMPILE:
+        reading = _metric(result, metric, verdict.book)
+    figure = reading.figure
+    if figure and steps != 1:
+        figure = replace(combine("/", figure, Figure.of(steps)), exact=False)
+    where = "" if result.lane == lanes.COMPILE else f" on {result.lane}"
+    each = "" if per == 1 else f", per {per}" if isinstance(per, str) else f", divided by {per:,.15g}"
+    subject = f"{name_of_quantity(result, metric, net)} of `{result.case}`{where}{each}"
+    return replace(reading, figure=figure, subject=subject)
+
+
+_BUILT_IN = {
+    WALL: "wall time",
+    COLD: "cold run",
+    USER: "CPU time",
+    MEMORY: "peak memory",
+    COMPILE: "compile time",
+}
+
+
+def name_of_quantity(result: Result, metric: str | None, net: bool) -> str:
+    if net:
+        return "work"
+    return (
+        metric if metric and metric in result.times.metrics else _BUILT_IN.get(metric or WALL, metric or "")
+    )
+
+
+def wall_time(result: Result) -> Reading:
+    if figure := figure_of(result.times):
+        return Reading((result,), "", replace(figure, exact=result.status is Status.CITED))
+    if result.reason:
+        return Reading((result,), result.reason)
+    if result.times.spoiled:
+        return Reading((result,), "every run compiled the GPU program")
+    return Reading((result,), "only compiled" if result.lane == lanes.CHECK else "not timed")
 
 
 def floor_of(result: Result, results: Results) -> Result | None:
@@ -64,17 +98,8 @@ def floor_of(result: Result, results: Results) -> Result | None:
     return next((floor for floor in floors if floor.lane == result.lane), None)
 
 
-def compare(baseline: Reading, subject: Reading, book: Book) -> Compared:
-    results = subject.results + baseline.results
-    if baseline.figure is None or subject.figure is None:
-        return Compared(results, subject.missing or baseline.missing)
-    if baseline.figure.is_size != subject.figure.is_size:
-        raise BookError("this compares a size with a time")
-    same = _same_answers(baseline.results[0], subject.results[0], book)
-    return Compared(results, ratio=ratio_of(baseline.figure, subject.figure), same_answers=same)
-
-
-def _same_answers(one: Result, other: Result, book: Book) -> bool | None:
+def same_answers(one: Result, other: Result, book: Book) -> bool | None:
+    """None where a side has no checksum."""
     if one.value is None or other.value is None:
         return None
     examples = filter(None, (book.examples.get(result.example) for result in (one, other)))
@@ -82,20 +107,19 @@ def _same_answers(one: Result, other: Result, book: Book) -> bool | None:
     return agree(one.value, other.value, tolerance or None)
 
 
-def wall_time(result: Result) -> Reading:
-    if figure := figure_of(result.times):
-        return Reading((result,), "", figure)
-    if result.reason:
-        return Reading((result,), result.reason)
-    if result.times.spoiled:
-        return Reading((result,), "every run compiled the GPU program")
-    return Reading((result,), "only compiled" if result.lane == lanes.CHECK else "not timed")
+def _work(result: Result, wall: Figure, results: Results) -> Reading:
+    if (floor := floor_of(result, results)) is None:
+        return Reading((result,), f"there is no entry cost for {result.lane}")
+    entry = wall_time(floor)
+    figure = entry.figure and (net_figure(result.times) or as_work(combine("-", wall, entry.figure)))
+    return Reading((result, floor), entry.missing, figure)
 
 
-def _metric(result: Result, metric: str) -> Reading:
-    if figure := figure_of(result.times, metric):
-        return Reading((result,), "", figure)
-    if metric in (USER, MEMORY) and result.status is Status.RECORDED:
+def _metric(result: Result, metric: str, book: Book) -> Reading:
+    example = book.examples.get(result.example)
+    if figure := figure_of(result.times, metric, example.table.own_metrics if example else {}):
+        return Reading((result,), "", replace(figure, exact=result.status is Status.CITED))
+    if metric in (USER, MEMORY, COMPILE) and result.status is Status.RECORDED:
         raise BookError(
             f"`{result.origin.name}` has no metric `{metric}` for `{result.example}`; record it again"
         )

@@ -10,7 +10,6 @@ from bendbook.model.jobs import Job
 from bendbook.model.measurements import Ended, Measurement, Sample, Times
 from bendbook.timing.sittings import Sitting
 from bendbook.timing.stopping import wanted
-from bendbook.timing.units import UNITS
 
 Take = Callable[[Job], Sample]  # raises `Ended` for a job that can give no more
 
@@ -75,13 +74,13 @@ class _Log:
         samples = [sample for _, sample, _ in self._counted]
         entries = [entry for _, _, entry in self._counted if entry]
         lost = [sample.lost + (entry.lost if entry else 0) for _, sample, entry in self._counted]
-        metrics = self.job.run.metrics if samples else {}
+        metrics, units = (samples[0].metrics, samples[0].units) if samples else ({}, {})
         return Times(
             seconds=tuple(sample.seconds for sample in samples),
             cold=self._all[0].seconds,
             spoiled=spoiled,
             metrics={name: tuple(sample.metrics[name] for sample in samples) for name in metrics},
-            sizes=tuple(name for name, metric in metrics.items() if UNITS[metric.unit].is_size),
+            units=units,
             user=tuple(sample.user for sample in samples),
             memory=tuple(sample.memory for sample in samples if sample.memory is not None),
             sitting=sitting,

@@ -1,10 +1,11 @@
 """Sittings: the jobs that are run together, in one go, on one machine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bendbook.model.figures import with_leaves
 from bendbook.model.jobs import Comparison, Job, Term
 
 
@@ -44,15 +45,14 @@ def arrange(jobs: Iterable[Job], comparisons: Iterable[Comparison], cores: int) 
     groups: dict[Job, _Group] = {}
     floors: dict[Job, Job] = {}
     for comparison in comparisons:
-        terms = []
+        terms = {}
         for term in comparison.terms:
             if job := by_key.get(term.job.key(cores)):
-                terms.append(replace(term, job=job))
+                terms[term] = replace(term, job=job)
                 if term.job.floor and (floor := by_key.get(term.job.floor.key(cores))):
                     floors.setdefault(job, floor)
         if terms:
-            claimed = len(terms) == len(comparison.terms) and cores >= comparison.min_cores
-            _join(groups, Comparison(tuple(terms), comparison.bounds if claimed else None))
+            _join(groups, _with_terms(comparison, terms, cores))
     # A floor does not join the sittings that it serves, or every quick job would wait for the slowest.
     for job, floor in floors.items():
         if floor not in groups:
@@ -64,6 +64,13 @@ def arrange(jobs: Iterable[Job], comparisons: Iterable[Comparison], cores: int) 
         own_floors = {job: floors[job] for job in group.jobs if job in floors}
         sittings.append(Sitting(tuple(group.jobs), tuple(dict.fromkeys(group.comparisons)), own_floors))
     return sittings
+
+
+def _with_terms(comparison: Comparison, terms: Mapping[Term, Term], cores: int) -> Comparison:
+    if terms.keys() != set(comparison.terms) or cores < comparison.min_cores:
+        return Comparison(tuple(terms.values()))
+    formula = with_leaves(comparison.formula, lambda leaf: terms.get(leaf, leaf))
+    return Comparison(tuple(terms.values()), formula, comparison.bounds)
 
 
 class _Group(Struct, eq=False):

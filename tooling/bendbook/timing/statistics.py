@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 TRIMMED_SHARE = 0.2
 
-# Student's t at 99%, two-sided, for 1 to 10 degrees of freedom; the last serves for any more. The interval is
-# looked at after every round and taken when it looks best, so each look must be surer than the 95% of all.
-_STUDENT = (63.657, 9.925, 5.841, 4.604, 4.032, 3.707, 3.499, 3.355, 3.250, 3.169)
+# Student's t for 1 to 10 degrees of freedom, two-sided: at 99% up to 3, where rounds are dear, and then at
+# 99.5%. The last serves for any more. The interval is looked at after every round and taken when it looks
+# best, and a failing claim is measured twice, so each look must be much surer than the 95% of all.
+_STUDENT = (63.657, 9.925, 5.841, 5.598, 4.773, 4.317, 4.029, 3.833, 3.690, 3.581)
 
 
 def median(numbers: Sequence[float]) -> float:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from bendbook.model.figures import Figure
+from bendbook.model.figures import Figure, Operation, leaves_of, with_leaves
 from bendbook.model.jobs import Comparison, Job, Term
 from bendbook.model.measurements import Times
 from bendbook.model.metrics import COLD
-from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule
+from bendbook.model.problems import BookError
+from bendbook.timing.arithmetic import MayBeZero, combine, work_out
+from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, rule
 from bendbook.timing.sittings import Sitting
-from bendbook.timing.statistics import estimate
 
 LEAST_ROUNDS = 3
 MOST_SPOILED_RUNS = 3
@@ -23,9 +24,10 @@ TIGHT_MOST_ROUNDS = 30
 TIGHT_SECONDS = 1.5
 TIGHT_SECONDS_A_JOB = 0.25
 
-# To retake disturbed runs and to decide claims.
+# To retake disturbed runs, to decide claims and, for as many rounds as above, to narrow uncertain figures.
 MOST_SECONDS = 15.0
 MOST_ROUNDS = 200
+CLAIM_MOST_ROUNDS = 50  # that count; a narrower interval would not take in what biases a machine has
 
 # Long programs use that up in their first rounds, and may go on while the machine is mostly quiet.
 OVERTIME_ROUNDS = 8
@@ -33,12 +35,13 @@ OVERTIME_QUIET_SHARE = 0.7
 
 
 class _Question(Struct, frozen=True):
-    """A figure or a ratio that a page will show."""
+    """A figure that a page will show."""
 
     jobs: tuple[Job, ...]
     busy: bool
     tight: bool
     undecided: bool = False
+    uncertain: bool = False
 
 
 def wanted(sitting: Sitting, times: Mapping[Job, Times], *, draft: bool = False) -> list[Job]:
@@ -73,25 +76,24 @@ def wanted(sitting: Sitting, times: Mapping[Job, Times], *, draft: bool = False)
         or rounds >= OVERTIME_ROUNDS
     ):
         return []
-    still_open = {
-        job for question in questions if question.busy or question.undecided for job in question.jobs
-    }
+    is_cheap = spent < MOST_SECONDS and rounds < TIGHT_MOST_ROUNDS
+    open_ones = (each for each in questions if each.busy or each.undecided or (each.uncertain and is_cheap))
+    still_open = {job for question in open_ones for job in question.jobs}
     return [job for job in free if job in still_open]
 
 
 def is_trustworthy(sitting: Sitting, times: Mapping[Job, Times]) -> bool:
     """Whether a later build may use these times again, or must try for better ones."""
     for comparison in sitting.comparisons:
-        figures = [figure for _, figure in _figures(comparison, times)]
-        if any(figure.busy for figure in figures):
+        figures, bounds = _figures(comparison, times), comparison.bounds
+        if any(figure.busy for figure in figures.values()):
             return False
-        for subject in figures[1:]:
-            ratio = ratio_of(figures[0], subject)
-            if ratio.busy:
+        for _, figure in _shown(comparison, figures):
+            if figure is None or figure.busy:
                 return False
-            if comparison.bounds and rule(ratio, comparison.bounds) is not Ruling.HOLDS:
-                disturbed = any(run.disturbed for run in (*figures[0].observations, *subject.observations))
-                if disturbed or comparison.bounds.exclude(ratio.value, ratio.value):
+            if bounds and comparison.formula and rule(figure, bounds) is not Ruling.HOLDS:
+                disturbed = any(run.disturbed for own in figures.values() for run in own.observations)
+                if disturbed or bounds.exclude(figure.value, figure.value):
                     return False
     return True
 
@@ -104,33 +106,54 @@ def _quiet_seconds(times: Times) -> list[float]:
 def _questions(sitting: Sitting, times: Mapping[Job, Times]) -> Iterator[_Question]:
     for comparison in sitting.comparisons:
         # No further round can say more about a cold run.
-        figures = [(term, figure) for term, figure in _figures(comparison, times) if term.metric != COLD]
-        for term, figure in figures:
-            yield _Question((term.job,), figure.busy, len(figures) > 1 or _is_tight(figure))
-        for term, figure in figures[1:]:
-            baseline_term, baseline = figures[0]
-            ratio = ratio_of(baseline, figure)
-            tight = not ratio.resolved or ratio.high - ratio.low <= 2 * TIGHT * ratio.value
-            bounds = comparison.bounds
-            decided = (
-                not bounds or bounds.admit(ratio.low, ratio.high) or bounds.exclude(ratio.low, ratio.high)
+        figures = {term: own for term, own in _figures(comparison, times).items() if term.metric != COLD}
+        yield from (_Question((term.job,), figure.busy, tight=True) for term, figure in figures.items())
+        for terms, figure in _shown(comparison, figures):
+            jobs, bounds = tuple(term.job for term in terms), comparison.bounds
+            if figure is None:
+                yield _Question(jobs, busy=False, tight=False, uncertain=True)
+                continue
+            tight = not figure.rounds or figure.high - figure.low <= 2 * TIGHT * abs(figure.value)
+            if bounds and comparison.formula:
+                decided = bounds.admit(figure.low, figure.high) or bounds.exclude(figure.low, figure.high)
+            else:
+                decided = tight or not bounds
+            yield _Question(
+                jobs,
+                figure.busy,
+                tight,
+                0 < figure.rounds < CLAIM_MOST_ROUNDS and not decided,
+                figure.is_uncertain,
             )
-            yield _Question((baseline_term.job, term.job), ratio.busy, tight, ratio.resolved and not decided)
 
 
-def _is_tight(figure: Figure) -> bool:
-    amounts = [run.amount for run in figure.observations if not run.disturbed]
-    if not amounts:
-        return False
-    centre, low, high = estimate(amounts)
-    return not figure.resolved or high - low <= 2 * TIGHT * centre
+def _shown(
+    comparison: Comparison, figures: Mapping[Term, Figure]
+) -> Iterator[tuple[list[Term], Figure | None]]:
+    """What a page makes of these terms. None is a figure whose divisor may yet be zero."""
+    terms = list(figures)
+    formulas = [Operation("speedup", terms[0], term) for term in terms[1:]] or terms
+    for formula in [comparison.formula] if comparison.formula else formulas:
+        own = [leaf for leaf in leaves_of(formula) if isinstance(leaf, Term)]
+        if all(term in figures for term in own):
+            try:
+                yield (
+                    own,
+                    work_out(
+                        with_leaves(formula, lambda leaf: figures[leaf] if isinstance(leaf, Term) else leaf)
+                    ),
+                )
+            except MayBeZero:
+                yield own, None
+            except BookError:  # its check will say what does not fit
+                pass
 
 
-def _figures(comparison: Comparison, times: Mapping[Job, Times]) -> list[tuple[Term, Figure]]:
-    found = []
+def _figures(comparison: Comparison, times: Mapping[Job, Times]) -> dict[Term, Figure]:
+    found = {}
     for term in comparison.terms:
         if own := times.get(term.job):
-            figure = net_figure(own) if term.net else figure_of(own, term.metric)
+            figure = net_figure(own) if term.net else figure_of(own, term.metric, term.job.run.metrics)
             if figure:
-                found.append((term, figure))
+                found[term] = figure if term.per == 1 else combine("/", figure, Figure.of(term.per))
     return found

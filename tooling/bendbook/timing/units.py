@@ -1,108 +1,154 @@
-"""Units, and figures and ratios in words, with no more digits than their spread allows."""
+"""Units: reading them, multiplying them, and choosing one in which to show a number.
 
-import math
+A base unit is text, such as `s`, `B/s` or `cycles`. It is empty for a ratio or a count.
+"""
+
+import re
+from collections import Counter
+from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from bendbook.model.figures import Figure, Ratio
-from bendbook.model.jobs import Bounds
-
-MOST_DIGITS = 9
+from bendbook.model.problems import BookError
 
 
 class Unit(Struct, frozen=True):
     name: str
-    amount: float  # in seconds, or in bytes
-    is_size: bool = False
-    shown_from: float = math.inf  # the least figure that is shown in it; some units are only read
+    amount: float  # in the base unit
+    base: str
+
+    def to_base(self, number: float) -> float:
+        """The rounding keeps 44 ms from becoming 0.044000000000000004."""
+        return float(f"{number * self.amount:.15g}")
 
 
-UNITS = {
-    unit.name: unit
-    for unit in (
-        Unit("s", 1, shown_from=0.995),
-        Unit("ms", 1e-3, shown_from=1e-4),
-        Unit("µs", 1e-6, shown_from=0.995e-6),
-        Unit("μs", 1e-6),  # the Greek letter, where the other is the micro sign
-        Unit("us", 1e-6),
-        Unit("ns", 1e-9, shown_from=0),
-        Unit("GiB", 2**30, is_size=True, shown_from=2**30),
-        Unit("MiB", 2**20, is_size=True, shown_from=2**20),
-        Unit("KiB", 2**10, is_size=True, shown_from=2**10),
-        Unit("GB", 1e9, is_size=True),
-        Unit("MB", 1e6, is_size=True),
-        Unit("kB", 1e3, is_size=True),
-        Unit("B", 1, is_size=True, shown_from=0),
-    )
+_DECIMAL = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
+_SPELT = {
+    "second": 1,
+    "millisecond": 1e-3,
+    "microsecond": 1e-6,
+    "nanosecond": 1e-9,
+    "minute": 60,
+    "hour": 3600,
+}
+_SHORT = {"": 1, "m": 1e-3, "µ": 1e-6, "μ": 1e-6, "u": 1e-6, "n": 1e-9, "p": 1e-12}  # two signs for micro
+_PREFIXED = {
+    "B": "B",
+    "FLOP": "FLOP",
+    "Hz": "cycles/s",
+    **dict.fromkeys(["FLOPS", "FLOPs", "Flops", "flops"], "FLOP/s"),
+    **dict.fromkeys(["op", "ops"], "ops"),
+}
+_KNOWN: dict[str, tuple[float, str]] = {
+    **{word + end: (amount, "s") for word, amount in _SPELT.items() for end in ("", "s")},
+    **{start + end: (amount, "s") for start, amount in _SHORT.items() for end in ("s", "sec", "secs")},
+    **{start + end: (amount, base) for start, amount in _DECIMAL.items() for end, base in _PREFIXED.items()},
+    **{f"{start}iB": (1024 ** (power + 1), "B") for power, start in enumerate("KMGT")},
+    **dict.fromkeys(["byte", "bytes"], (1, "B")),
+    **dict.fromkeys(["cycle", "cycles"], (1, "cycles")),
+    **dict.fromkeys(["×", "x", "1", ""], (1, "")),
+    "min": (60, "s"),
+    "h": (3600, "s"),
+    "%": (0.01, ""),
+}
+_MULTIPLES = _DECIMAL | {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_WORD = re.compile(rf"(?:({'|'.join(filter(None, _MULTIPLES))}) )?([^\W\d][\w -]*)")
+_QUANTITY = re.compile(r"\s*([-+−]?(?:\d{1,3}(?:,\d{3})+|\d*)\.?\d*(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.S)
+# Not a label, as in `0.2 min=3`.
+_PRINTED = re.compile(r"[ \t]?(%|×|(?:[^\W\d]+)?(?:/[^\W\d]+)*)(?![\w/]|\s?[=:])")
+
+# For each base unit: the units in which it is shown, each with the least number for which it is.
+_LADDERS: dict[str, dict[str, float]] = {
+    "s": {"s": 0.995, "ms": 1e-4, "µs": 0.995e-6, "ns": 0},
+    "B": {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10, "B": 0},
+    "B/s": {"TB/s": 1e12, "GB/s": 1e9, "MB/s": 1e6, "kB/s": 1e3, "B/s": 0},
+    "FLOP/s": {"TFLOPS": 1e12, "GFLOPS": 1e9, "MFLOPS": 1e6, "kFLOPS": 1e3, "FLOPS": 0},
 }
 
 
-def unit_for(amount: float, is_size: bool) -> Unit:
-    """The unit in which to show so many bytes or seconds. No time at all is shown in milliseconds."""
-    return next(
-        unit for unit in UNITS.values() if unit.is_size == is_size and (amount or 1e-3) >= unit.shown_from
-    )
+@lru_cache(maxsize=1024)
+def parse_unit(typed: str) -> Unit:
+    """Any word that is not known here is a base unit of its own."""
+    top, *bottoms = re.split(r"\s*/\s*|(?:^|\s+)per\s+", typed.strip())
+    amount, powers = 1.0, Counter[str]()
+    for word, sign in [*((word, 1) for word in top.split("*")), *((word, -1) for word in bottoms)]:
+        if word in _KNOWN and (word or sign > 0):
+            factor, base = _KNOWN[word]
+        elif match := _WORD.fullmatch(word):
+            factor, base = _MULTIPLES[match[1] or ""], match[2]
+        else:
+            raise BookError(f"`{typed}` is no unit; write one such as `ms`, `MB`, `GB/s`, `%` or `cycles`")
+        amount *= factor**sign
+        powers.update({name: sign * power for name, power in _powers(base).items()})
+    return Unit(typed.strip(), amount, _spelt(powers))
 
 
-def in_base_unit(number: float, unit: str) -> float:
-    """In seconds, or in bytes. The rounding keeps 44 ms from becoming 0.044000000000000004."""
-    return float(f"{number * UNITS[unit].amount:.15g}")
+def parse_quantity(typed: str) -> tuple[float, Unit]:
+    """The number and the unit of a text such as `100 ms`."""
+    match = _QUANTITY.fullmatch(typed)
+    assert match
+    try:
+        return float(match[1].replace(",", "").replace("−", "-")), parse_unit(match[2])
+    except (ValueError, BookError) as error:
+        raise BookError(f'`{typed}` is not a number with a unit, such as "100 ms" or "1.5 GB/s"') from error
 
 
-def show_figure(figure: Figure, *, exact: bool = False) -> str:
-    """`exact` keeps the digits of a cited figure as they were published."""
-    if not figure.resolved:
-        return "below resolution"
-    unit = unit_for(figure.value, figure.is_size)
-    if exact and figure.low == figure.high:
-        return f"{figure.value / unit.amount:g} {unit.name}"
-    return f"{_digits(figure.value / unit.amount, _honest(figure))} {unit.name}"
+def printed_unit(text: str) -> Unit | None:
+    """The one that starts a text. Of words that are not known here, only a rate counts."""
+    word = match[1] if (match := _PRINTED.match(text)) else ""
+    is_unit = (word in _KNOWN and word != "x") or any(part in _KNOWN for part in word.split("/") if part)
+    return parse_unit(word) if word and is_unit else None
 
 
-def show_range(figure: Figure, *, exact: bool = False) -> str:
-    if figure.low == figure.high:
-        return ""
-    unit = unit_for(figure.value, figure.is_size)
-    ends = [
-        f"{end / unit.amount:g}" if exact else _digits(end / unit.amount, 3)
-        for end in (figure.low, figure.high)
-    ]
-    return f"{ends[0]}–{ends[1]} {unit.name}"
+def multiplied(one: str, other: str, sign: int = 1) -> str:
+    """Of two base units; with a `sign` of -1, their quotient."""
+    powers = _powers(one)
+    powers.update({name: sign * power for name, power in _powers(other).items()})
+    return _spelt(powers)
 
 
-def show_ratio(ratio: Ratio, bounds: Bounds | None = None) -> str:
-    """Rounding never takes a figure across one of its bounds."""
-    if not ratio.resolved:
-        return "below resolution"
-    digits = 2 if ratio.low == ratio.high else _honest(ratio)  # single samples have an unknown spread
-    while bounds and digits < MOST_DIGITS:
-        shown = float(f"{ratio.value:.{digits}g}")
-        if bounds.admit(shown, shown) == bounds.admit(ratio.value, ratio.value):
-            break
-        digits += 1
-    return f"{_digits(ratio.value, digits)}×"
+def is_rate(base: str) -> bool:
+    return _powers(base)["s"] < 0
 
 
-def show_share(share: float) -> str:
-    return f"{100 * share:.{0 if share >= 0.0995 else 1}f}%"
+def is_count(base: str) -> bool:
+    return not _powers(base).keys() & {"s", "B"}
 
 
-def show_interval(ratio: Ratio) -> str:
-    if ratio.low == ratio.high:
-        return ""
-    low = 0 if ratio.low < ratio.value / 1000 else ratio.low  # two or three wild rounds can give such ends
-    high = math.inf if ratio.high > ratio.value * 1000 else ratio.high
-    return f"{_digits(low, 3)}–{_digits(high, 3)}×"
+def is_unit_of(unit: Unit, base: str) -> bool:
+    """A word of the author's may name what the figure only counts, as `rows/s` does for `1/s`."""
+    extra = _powers(multiplied(unit.base, base, -1))
+    for word in extra:
+        if word in ("s", "B") or word in _powers(base):
+            return False
+        if word != "FLOP" and re.match(r"[A-Z]|k[^aeiouny]", word):
+            raise BookError(f"`{word}` may have a prefix; write it in lower case, or as in `million rows`")
+    return True
 
 
-def _digits(value: float, digits: int) -> str:
-    if value == 0 or math.isinf(value):
-        return "0" if value == 0 else "∞"
-    rounded = float(f"{value:.{digits}g}")
-    return f"{rounded:,.{max(0, digits - 1 - math.floor(math.log10(rounded)))}f}"
+def kind_of(base: str) -> str:
+    """For messages."""
+    return {"s": "a time", "B": "a size", "": "a plain number"}.get(base, f"a figure in {base}")
 
 
-def _honest(figure: Figure | Ratio) -> int:
-    """A third digit is shown where the samples agree on the first two, or where two would leave the range."""
-    close = figure.high - figure.low <= 0.05 * figure.value
-    return 3 if close or not figure.low <= float(f"{figure.value:.2g}") <= figure.high else 2
+def unit_for(amount: float, base: str, shown_in: str = "") -> Unit:
+    """The unit that suits a number. No time at all is shown in milliseconds."""
+    if shown_in and base not in _LADDERS:
+        return replace(parse_unit(shown_in), base=base)
+    top, slash, bottom = (base, "", "") if base in _LADDERS else base.partition("/")
+    ladder = _LADDERS.get(top, {"" if top == "1" else top: 0})
+    name = next(name for name, least in ladder.items() if (abs(amount) or 1e-3) >= least)
+    return Unit(name + slash + bottom, parse_unit(name).amount, base)
+
+
+def _powers(base: str) -> Counter[str]:
+    top, *bottoms = base.split("/")
+    powers = Counter(word for word in top.split("*") if word not in ("", "1"))
+    powers.subtract(bottoms)
+    return powers
+
+
+def _spelt(powers: Counter[str]) -> str:
+    top, bottoms = "*".join(sorted(powers.elements())), sorted((-powers).elements())
+    return "/".join([top or "1", *bottoms]) if bottoms else top

@@ -10,8 +10,10 @@ import pytest
 from book_kit import POW2, c_printing, c_program, rows
 
 from bendbook.model.figures import Figure
-from bendbook.timing.units import show_figure
+from bendbook.timing.display import show_figure
 from bendbook.toolchains.machine import this_machine
+
+WORK = 'metrics = { work = { pattern = "work=(.*)", unit = "s" } }\n'
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def rivals(book):
     """Two programs whose `work` is the time that they report, so that no test depends on a clock."""
     book.counting("fast", 'puts("work=0.1");')
     book.counting("slow", 'puts("work=0.4");')
-    keys = 'expect = ""\nruns = 2\nmetrics = { work = "work=(.*)" }\n'
+    keys = f'expect = ""\nruns = 2\n{WORK}'
     book.manifest(f'[fast]\nsource = "fast.c"\n{keys}[slow]\nsource = "slow.c"\n{keys}')
     return book
 
@@ -69,7 +71,7 @@ def reporting(book, name, works, keys=""):
       FILE *seen = fopen("../home/.cache", "a"); /* all that stays from run to run */
       printf("work=%g\\n", works[ftell(seen) % {len(works)}]); fputc('x', seen); fclose(seen);"""
     book.counting(name, body)
-    return f'[{name}]\nsource = "{name}.c"\nexpect = ""\nmetrics = {{ work = "work=(.*)" }}\n{keys}\n'
+    return f'[{name}]\nsource = "{name}.c"\nexpect = ""\n{WORK}{keys}\n'
 
 
 @pytest.mark.parametrize(
@@ -117,7 +119,7 @@ def test_what_is_compared_takes_turns_so_that_a_drift_cancels(book):
     heat = f'log = fopen("{book.counter}", "a"); printf("work=%ld\\n", 40 + ftell(log));'
     for name in "ab":
         book.counting(name, heat)
-    keys = 'expect = ""\nruns = 8\nmetrics = { work = "work=(.*)" }\n'
+    keys = f'expect = ""\nruns = 8\n{WORK}'
     book.manifest(f'[a]\nsource = "a.c"\n{keys}[b]\nsource = "b.c"\n{keys}')
     book.chapter(
         '{{ timings("a", "b", against="b", metric="work") }} {{ speedup("a", against="b", metric="work") }}'
@@ -247,8 +249,8 @@ def test_a_metric_has_a_unit_and_an_examples_own_replaces_a_built_in_one(book):
     assert [figure.text for figure in book.published().select(".bb-figure")] == ["44.0 ms", "2.00 MiB"]
     book.chapter('{{ speedup("a", metric="heap", over_metric="user") }}')
     book.run("check").fails("chapters/index.md:3: this compares a size with a time")
-    book.edit("code/examples.toml", '"ms"', '"msec"')
-    book.run("check").fails("code/examples.toml:4:", "unknown unit `msec`", "`ms`")
+    book.edit("code/examples.toml", '"ms"', '"m$"')
+    book.run("check").fails("code/examples.toml:4:", "`m$` is no unit", "`ms`")
 
 
 def test_a_table_of_cold_runs_shows_the_cold_runs(rivals):

@@ -1,17 +1,21 @@
 """The estimator, the stopping rule and the rulings, on a fake clock."""
 
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from simulation import NOISES, TRUTH, simulate
+from simulation import FORMULAS, NOISES, false_work, simulate
 from trials import in_rounds
 
-from bendbook.model.figures import Figure, Ratio
-from bendbook.model.jobs import Bounds
+from bendbook.model.figures import Bounds, Figure
 from bendbook.model.measurements import Sample, Times
+from bendbook.model.problems import BookError
 from bendbook.run.contention import Account, Usage, lost_seconds
-from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, ratio_of, rule
-from bendbook.timing.units import show_figure, show_ratio
+from bendbook.timing.arithmetic import combine, speedup
+from bendbook.timing.display import show_figure
+from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, rule
+from bendbook.timing.units import parse_quantity
 
 SECONDS = st.floats(1e-4, 1e3)
 ROUNDS = st.lists(st.tuples(SECONDS, SECONDS, st.sampled_from([0, 0, 0.01, 0.5])), min_size=1, max_size=12)
@@ -23,21 +27,26 @@ def timed(seconds, shares_lost=None, sitting="s", **more):
     return Times(seconds=tuple(seconds), sitting=sitting, rounds=rounds, lost=tuple(lost), **more)
 
 
+@pytest.mark.parametrize("formula", FORMULAS)
 @pytest.mark.parametrize("noise", NOISES)
-def test_the_interval_covers_the_truth_nine_times_in_ten(noise):
-    assert simulate(noise, 200).covered >= 0.9
+def test_the_interval_covers_the_truth_nine_times_in_ten(noise, formula):
+    assert simulate(noise, 60, formula).covered >= 0.9
 
 
 @pytest.mark.parametrize("noise", ["drift", "long programs"])
 def test_it_does_so_when_it_is_looked_at_until_a_claim_is_decided(noise):
-    assert simulate(noise, 100, at_least=TRUTH).covered >= 0.9
+    assert simulate(noise, 60, claim=1).covered >= 0.9
 
 
 @pytest.mark.parametrize("noise", NOISES)
 def test_a_claim_false_by_a_fifth_never_holds_and_one_true_by_as_much_never_fails(noise):
-    assert simulate(noise, 60, at_least=TRUTH * 1.2).share(Ruling.HOLDS) == 0
-    true = simulate(noise, 60, at_least=TRUTH / 1.2)
+    assert simulate(noise, 30, claim=1.2).share(Ruling.HOLDS) == 0
+    true = simulate(noise, 30, claim=1 / 1.2)
     assert true.share(Ruling.FAILS) == 0 and true.share(Ruling.HOLDS) > 0.7
+
+
+def test_no_work_is_seldom_shown_as_work():
+    assert max(false_work("long programs", 300)) <= 0.02
 
 
 @pytest.mark.parametrize(
@@ -53,13 +62,13 @@ def test_a_claim_false_by_a_fifth_never_holds_and_one_true_by_as_much_never_fail
 )
 def test_the_cold_run_is_apart_and_noisy_or_disturbed_runs_are_repeated(fake_clock, runs):
     (figure,) = in_rounds({"a": iter([9.0, *fake_clock]).__next__}).values()
-    assert len(figure.observations) == runs and figure.high < 9
+    assert len(figure.observations) == runs and figure.range[1] < 9
 
 
 def test_disturbed_runs_are_left_out_while_enough_others_remain():
     quiet = figure_of(timed([1, 1, 4, 4, 4, 1], [0, 0, 0.7, 0.7, 0.7, 0]))
     busy = figure_of(timed([1, 4, 4], [0, 0.7, 0.7]))
-    assert (quiet.value, quiet.high, quiet.busy) == (1, 1, False)
+    assert (quiet.value, quiet.range[1], quiet.busy) == (1, 1, False)
     assert (busy.value, busy.busy) == (4, True)
 
 
@@ -82,9 +91,12 @@ def test_a_run_is_disturbed_only_if_it_waited_and_others_ran(idle, usage, rivals
 @given(ROUNDS, st.floats(0.01, 100), st.booleans(), st.booleans(), st.sampled_from(["s", ""]))
 def test_a_claim_holds_only_if_its_figure_meets_the_bound_as_printed(rounds, bound, upper, final, sitting):
     first, second, lost = zip(*rounds, strict=True)
-    ratio = ratio_of(figure_of(timed(first, lost, sitting)), figure_of(timed(second, lost, sitting)))
+    ratio = speedup(figure_of(timed(first, lost, sitting)), figure_of(timed(second, lost, sitting)))
     bounds = Bounds(at_most=bound) if upper else Bounds(at_least=bound)
-    ruling, printed = rule(ratio, bounds, final=final), float(show_ratio(ratio, bounds)[:-1].replace(",", ""))
+    ruling, printed = (
+        rule(ratio, bounds, final=final),
+        float(show_figure(ratio, None, bounds)[:-1].replace(",", "")),
+    )
     assert ratio.low <= ratio.value <= ratio.high
     assert ruling is not Ruling.HOLDS or bounds.admit(printed, printed)
     assert ruling is not Ruling.FAILS or not bounds.admit(printed, printed)
@@ -94,12 +106,12 @@ def test_a_claim_holds_only_if_its_figure_meets_the_bound_as_printed(rounds, bou
 @given(ROUNDS)
 def test_a_slowness_that_both_sides_share_leaves_their_ratio_alone(rounds):
     slowness = [seconds for seconds, _, _ in rounds]
-    ratio = ratio_of(figure_of(timed([3 * s for s in slowness])), figure_of(timed(slowness)))
+    ratio = speedup(figure_of(timed([3 * s for s in slowness])), figure_of(timed(slowness)))
     assert ratio.value == pytest.approx(3) and (len(rounds) == 1 or ratio.high == pytest.approx(3))
 
 
 def test_a_net_time_is_the_difference_in_each_round():
-    assert net_figure(timed([1.5, 9.5, 4.5], entry=(1, 9, 4))).low == 0.5
+    assert net_figure(timed([1.5, 9.5, 4.5], entry=(1, 9, 4))).range == (0.5, 0.5)
     assert show_figure(net_figure(timed([1.5, 9, 4], entry=(1, 9.1, 3.9)))) == "below resolution"
 
 
@@ -108,5 +120,56 @@ def test_digits_follow_the_spread_and_the_bounds():
     assert show_figure(Figure(1.2345, 1.0, 1.5)) == "1.2 s"
     assert show_figure(Figure(0.09996, 0.0999, 0.1)) == "100 ms"
     assert show_figure(Figure(3.87, 3.22, 3.89)) == "3.87 s"
-    assert show_ratio(Ratio(123.4, 100, 150)) == "120×"
-    assert show_ratio(Ratio(1.249, 1.249, 1.249), Bounds(at_least=1.24)) == "1.25×"
+    assert show_figure(Figure(123.4, 100, 150, "", "×")) == "120×"
+    assert show_figure(Figure(1.249, 1.249, 1.249, "", "×"), None, Bounds(at_least=1.24)) == "1.25×"
+
+
+def test_three_differences_that_happen_to_be_positive_are_not_work():
+    assert not net_figure(timed([0.051, 0.054, 0.052], entry=(0.05, 0.05, 0.05))).resolved
+
+
+def test_much_work_is_seen_in_a_few_noisy_rounds():
+    assert net_figure(timed([0.7, 1, 1.4], entry=(0.005, 0.006, 0.005))).value == pytest.approx(0.994)
+
+
+def test_an_uncertain_ratio_gets_more_rounds_where_they_are_cheap():
+    def rounds(seconds):
+        wild = itertools.cycle([seconds, 2 * seconds, seconds / 2]).__next__
+        return in_rounds({"a": wild, "b": lambda: seconds})["a"].rounds
+
+    assert rounds(0.4) > 10 and rounds(4) == 3
+
+
+@given(ROUNDS, st.sampled_from("+-*/"), st.floats(0.01, 100))
+def test_a_result_lies_in_its_interval_and_scales_with_its_terms(rounds, sign, factor):
+    first, second, lost = zip(*rounds, strict=True)
+    left, right = figure_of(timed(first, lost)), figure_of(timed(second, lost))
+    result = combine(sign, left, right)
+    assert result.low <= result.value <= result.high
+    scaled = combine("*", result, Figure.of(factor))
+    assert scaled.value == pytest.approx(factor * result.value) and scaled.unit == result.unit
+    assert combine("-", left, left).value == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "amount", "base"),
+    [
+        ("1,500 ms", 1.5, "s"),
+        ("2GiB/s", 2**31, "B/s"),
+        ("12 GFLOPS", 12e9, "FLOP/s"),
+        ("3 ns per op", 3e-9, "s/ops"),
+        ("2 million rows/s", 2e6, "rows/s"),
+        ("−5 µs", -5e-6, "s"),
+        ("25 %", 0.25, ""),
+        ("1.5x", 1.5, ""),
+    ],
+)
+def test_a_quantity_is_read_as_people_type_it(typed, amount, base):
+    number, unit = parse_quantity(typed)
+    assert (unit.to_base(number), unit.base) == (amount, base)
+
+
+@pytest.mark.parametrize("typed", ["1,5 ms", "ms", "", "5 ms/", "nan", "1..2 s"])
+def test_what_is_no_quantity_is_refused(typed):
+    with pytest.raises(BookError, match="is not a number with a unit"):
+        parse_quantity(typed)

@@ -107,7 +107,8 @@ def _write(verdict: Verdict, name: str, overwrite: bool) -> None:
     fresh = [
         replace(result, date=today)
         for result in results
-        if result.passed or (result.status is Status.UNAVAILABLE and result.lane != lanes.CHECK)
+        if (result.passed or (result.status is Status.UNAVAILABLE and result.lane != lanes.CHECK))
+        and (result.lane != lanes.COMPILE or result.times.seconds)
     ]
     if not any(result.passed for result in fresh):
         echo(f"Nothing ran, so {shown} is not written.")

@@ -98,7 +98,7 @@ class Lane(_Item):
             if self.job in check.subject.jobs and not check.subject.use
         ]
         self.fail_for(checks)
-        results = self.book.verdict.results.named(self.job.example)
+        results = (result for result in self.book.verdict.results.all if result.origin.name is None)
         result = next((r for r in results if (r.case, r.lane) == (self.job.case, self.job.lane)), None)
         if result is None or not result.passed:
             pytest.skip(result.reason if result else "this machine has a real GPU")

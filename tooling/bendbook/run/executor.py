@@ -11,21 +11,18 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bendbook.model import lanes
-from bendbook.model.jobs import Job, Limits, Tool
+from bendbook.model.jobs import Job, Tool
 from bendbook.model.measurements import Ended, Ending, Measurement, Seen
+from bendbook.run.building import BuildRunner, Compilation
 from bendbook.run.machine_lock import machine_lock
 from bendbook.run.process import CannotStart, Supervisors
-from bendbook.run.runner import Built, Runner, seen_by
-from bendbook.run.scratch import Snapshot, lay_out
+from bendbook.run.runner import Built, Runner
+from bendbook.run.scratch import Snapshot
 from bendbook.run.shown import ShortNames, shown_text
 from bendbook.run.stamps import Stamps
-from bendbook.toolchains.base import Compiler, Failed, Rejected, Site, Unavailable
-from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, Command, Finished, environment
+from bendbook.toolchains.base import Compiler, Failed, Rejected, Unavailable
 from bendbook.toolchains.machine import this_machine
 from bendbook.toolchains.registry import find_compiler
-
-COMPILE_SECONDS = 300
-COMPILE_MIB = 8192
 
 
 class Executor:
@@ -94,7 +91,7 @@ class Executor:
                     self._builds[job.program.key] = found
             return found
 
-    def runner(self, job: Job, stop: threading.Event) -> Runner:
+    def runner(self, job: Job, stop: threading.Event) -> Runner | BuildRunner:
         """Raises `Ended` for a job that has nothing to run."""
         if obstacle := self.obstacle(job):
             raise Ended(obstacle)
@@ -102,6 +99,8 @@ class Executor:
         if built is None or job.lane == lanes.CHECK:
             raise Ended(outcome)
         with self.running(job, stop):
+            if job.lane == lanes.COMPILE:
+                return BuildRunner(job, built, *self._new_folder(), self._stamps)
             return Runner(job, built, *self._new_folder(), self.machine, self._stamps)
 
     @contextmanager
@@ -109,7 +108,7 @@ class Executor:
         """Turns whatever stops a compiled job into `Ended`."""
         try:
             yield
-        except (Failed, Unavailable, CannotStart, OSError) as error:
+        except (Failed, Rejected, Unavailable, CannotStart, OSError) as error:
             built, outcome = self.build(job, stop)
             ending = _ending(error, outcome.toolchain, built.short_names if built else bytes)
             raise Ended(replace(ending, compiled=True, seen=outcome.seen)) from error
@@ -129,29 +128,17 @@ class Executor:
         return ShortNames(scratch, {**compiler.short_names, **folders}, texts)
 
     def _compile(self, job: Job, stop: threading.Event) -> tuple[Built | None, Measurement]:
-        compiler, seen = self.compiler(job.program.tool), Seen()
-        limits = Limits(max(COMPILE_SECONDS, job.limits.seconds), max(job.limits.memory_mib, COMPILE_MIB), 64)
+        compiler, compilation = self.compiler(job.program.tool), None
         shorten: Callable[[bytes], bytes] = bytes
-
-        def execute(command: Command) -> Finished:
-            nonlocal seen
-            env = environment([*ALLOWED_FOR_COMPILERS, *job.env]) | {"TMPDIR": str(folder)} | command.env
-            finished = supervisors.run(
-                replace(command, env=env), folder / "code", limits, stop, None, timed=False
-            )
-            seen |= seen_by(finished, folder / "code", self._stamps)
-            if finished.stopped not in (None, "children") or finished.code < 0:
-                raise Failed(f"could not be built: the compiler {finished.fault(limits)}", finished.stderr)
-            return finished
-
         try:
             folder, supervisors = self._new_folder()
             shorten = short_names = self._short_names(job, compiler, folder.parent)
-            lay_out(folder / "code", job.program.inputs | job.program.files)
+            compilation = Compilation(job, folder, supervisors, self._stamps, stop)
             with machine_lock(stop, alone=False):
-                build = compiler.build(job.program, Site(folder, execute))
-            built = Built(compiler, build, Snapshot(folder / "code"), short_names)
+                build = compilation.build(compiler)
+            built, seen = Built(compiler, build, Snapshot(folder / "code"), short_names), compilation.seen
         except (Failed, Rejected, Unavailable, CannotStart, OSError) as error:
+            seen = compilation.seen if compilation else Seen()
             return None, replace(_ending(error, compiler.label, shorten), seen=seen)
         label, said = build.label or compiler.label, shown_text(shorten(build.messages))
         return built, Measurement(

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,11 +11,13 @@ from msgspec.structs import replace
 from bendbook.model import lanes
 from bendbook.model.book import Book, Plan, Timing
 from bendbook.model.chapters import Call, Need
-from bendbook.model.examples import Example, is_at
+from bendbook.model.examples import Example, at_of, is_at, steps_at
 from bendbook.model.jobs import Comparison, Job, Limits, Term
 from bendbook.model.lanes import Lane
+from bendbook.model.metrics import COMPILE
 from bendbook.model.problems import BookError, Problem
 from bendbook.text.words import suggest
+from bendbook.toolchains.registry import toolchain_of
 
 
 class _Selection(Struct, frozen=True):
@@ -38,10 +42,13 @@ def plan(book: Book, timing: Timing = Timing.LOCAL) -> Plan:
     jobs = _Jobs(book, [selection for own in selections.values() for selection in own])
     comparisons = []
     if timing is not Timing.NOTHING:
-        comparisons += [use.directive.comparison(tuple(jobs.terms(own))) for use, own in selections.items()]
+        for use, own in selections.items():
+            with suppress(BookError):  # its check will say so
+                comparisons.append(use.directive.comparison(partial(jobs.terms, own), book.sizes))
     if timing is Timing.EVERYTHING:
         examples = (example for example in book.examples.values() if example.runnable)
-        comparisons += [Comparison(tuple(map(Term, jobs.of(example)))) for example in examples]
+        runs = ([job for job in jobs.of(example) if job.lane != lanes.COMPILE] for example in examples)
+        comparisons += [Comparison(tuple(map(Term, own))) for own in runs]
     every_job = tuple(job for example in book.examples.values() for job in jobs.of(example))
     problems = (*book.problems, *refused.values()) or tuple(_lanes_required_in_vain(book, every_job))
     return Plan(book, every_job, tuple(c for c in comparisons if c.terms), frozenset(refused), problems)
@@ -52,6 +59,10 @@ def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
     for need in directive.needs():
         named = tuple(map(Lane.parse, need.lanes)) if need.lanes else None
         if (example := book.example_named(need.example)) is None:
+            continue
+        if need.product or (need.metric == COMPILE and COMPILE not in example.table.metrics):
+            _check_build(need, example)
+            yield _Selection(need, example, (lanes.COMPILE,))
             continue
         usable = named and tuple(filter(example.can_use, named))
         if directive.recording is None:
@@ -69,6 +80,17 @@ def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
             yield _Selection(need, example, usable)
 
 
+def _check_build(need: Need, example: Example) -> None:
+    if example.table.fails:
+        raise BookError(f"`{example.name}` is rejected by its compiler, so it has no build to measure")
+    toolchain = toolchain_of(example.cases[0].program.tool)
+    if need.product and need.product not in toolchain.products:
+        known = suggest("", toolchain.products)
+        raise BookError(
+            f"the toolchain `{toolchain.name}` of `{example.name}` makes no `{need.product}`{known}"
+        )
+
+
 def _lanes_required_in_vain(book: Book, jobs: Sequence[Job]) -> Iterator[Problem]:
     for lane in book.settings.options.required_lanes:
         if not any(job.lane == lane and not book.examples[job.example].table.skip for job in jobs):
@@ -84,10 +106,12 @@ class _Jobs:
         self._named: dict[str, set[Lane]] = defaultdict(set)
         self._made: dict[str, list[Job]] = {}
         self._drawn = {selection.example.name for selection in selections if selection.need.picture}
+        self._products: dict[str, set[str]] = defaultdict(set)
         timed: dict[str, set[Lane]] = defaultdict(set)
         for selection in selections:
             name = selection.example.name
             self._named[name].update(selection.lanes or ())
+            self._products[name].update(filter(None, [selection.need.product]))
             if selection.need.timed:
                 timed[name].update(selection.lanes or selection.example.lanes)
         for name, floor_name in book.floors.items():  # a floor runs on each lane where its example is timed
@@ -96,13 +120,18 @@ class _Jobs:
                     if lane not in floor.lanes or lane in self._named[name]:
                         self._named[floor_name].add(lane)
 
-    def terms(self, selections: Iterable[_Selection]) -> Iterator[Term]:
-        for selection in selections:
-            need, example = selection.need, selection.example
-            cases = {case.name for case in example.cases if need.timed and is_at(case.point, need.at)}
-            for job in self.of(example):
-                if job.case in cases and (selection.lanes is None or job.lane in selection.lanes):
-                    yield Term(job, need.metric, need.net)
+    def terms(self, selections: Iterable[_Selection], need: Need) -> list[Term]:
+        selection = next((selection for selection in selections if selection.need == need), None)
+        if selection is None or not need.timed:
+            return []
+        example, found = selection.example, []
+        at = at_of(need, [case.point for case in example.cases])
+        points = {case.name: case.point for case in example.cases if is_at(case.point, at)}
+        for job in (job for job in self.of(example) if job.case in points):
+            is_build, per = job.lane == lanes.COMPILE, steps_at(points[job.case], need.per, example.name)
+            if job.lane in selection.lanes if selection.lanes else not is_build:
+                found.append(Term(job, None if is_build else need.metric, need.net, per))
+        return found
 
     def of(self, example: Example) -> list[Job]:
         if example.name not in self._made:
@@ -130,7 +159,8 @@ class _Jobs:
                 env=options.env,
                 runs=table.runs,
                 stand_in=lane == lanes.GPU_ON_CPU and lane not in named,
-                floor=floors.get(lane),
+                floor=None if lane == lanes.COMPILE else floors.get(lane),
+                products=tuple(sorted(self._products[example.name])) if lane == lanes.COMPILE else (),
             )
             for case in example.cases
             for lane in sorted({*example.lanes, *named})

@@ -1,8 +1,6 @@
 """Running one built job, a sample at a time, and reading what it printed."""
 
-import math
 import os
-import re
 import shutil
 import threading
 from contextlib import suppress
@@ -14,13 +12,13 @@ from msgspec.structs import replace
 from bendbook.model.checksums import Value, checked_part, digest_of, value_of
 from bendbook.model.jobs import Job, Limits, Run
 from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample, Seen
+from bendbook.run.printed_metrics import read_metrics
 from bendbook.run.process import Supervisors
 from bendbook.run.scratch import LAID_OUT_AT, Snapshot, empty, files_in, lay_out
 from bendbook.run.shown import ShortNames, shown_text
 from bendbook.run.stamps import Stamps
 from bendbook.text.plain import printable
 from bendbook.text.words import suggest
-from bendbook.timing.units import in_base_unit
 from bendbook.toolchains.base import Build, Compiler, Failed
 from bendbook.toolchains.commands import Finished, environment
 
@@ -41,7 +39,7 @@ class Runner:
         self, job: Job, built: Built, folder: Path, supervisors: Supervisors, machine: Machine, stamps: Stamps
     ) -> None:
         self._job, self._built, self._folder, self._supervisors = job, built, folder, supervisors
-        self._processor, self._stamps = machine.processor, stamps
+        self._machine, self._stamps = machine, stamps
         build = replace(built.build, copy=folder / "code")
         command = built.compiler.command(job, build, job.lane.threads or machine.cores, folder)
         env = {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")} | environment(job.env)
@@ -66,7 +64,7 @@ class Runner:
         written = {name: _written(code, name, job.limits) for name in job.run.outputs}
         outcome = Measurement(
             Ending.RAN,
-            device=evidence.device or self._processor,
+            device=evidence.device or self._machine.processor,
             compiled=True,
             values=(_value(job.run, stdout),),
             runs=1,
@@ -81,8 +79,9 @@ class Runner:
             lockstep=evidence.lockstep,
             seen=Seen() if timed else self._seen(finished),
         )
-        metrics, usage = _metrics(job.run, finished.stdout, evidence.stderr), (finished.user, finished.memory)
-        return Sample(finished.seconds, finished.lost, *usage, metrics, evidence.spoiled, outcome)
+        metrics, units = read_metrics(job.run, finished, evidence.stderr, self._machine.cores)
+        usage = finished.user, finished.memory
+        return Sample(finished.seconds, finished.lost, *usage, metrics, units, evidence.spoiled, outcome)
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -132,18 +131,3 @@ def _value(run: Run, stdout: bytes) -> Value:
     if checked is None:
         raise Failed(f"printed nothing that matches its `checksum` pattern `{run.checksum}`", stdout)
     return value_of(checked)
-
-
-def _metrics(run: Run, stdout: bytes, stderr: bytes) -> dict[str, float]:
-    found = {}
-    for name, metric in run.metrics.items():
-        match = re.search(metric.pattern, (stdout + b"\n" + stderr).decode(errors="replace"), re.MULTILINE)
-        try:
-            printed = float(match[1]) if match and match[1] else math.nan
-        except ValueError:
-            printed = math.nan
-        if not 0 <= printed < math.inf:
-            what = "seconds that match" if metric.unit == "s" else "number that matches"
-            raise Failed(f"printed no {what} its metric `{name}` (`{metric.pattern}`)", stdout)
-        found[name] = in_base_unit(printed, metric.unit)
-    return found

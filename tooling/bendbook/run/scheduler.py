@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from bendbook.model.jobs import Comparison, Job
 from bendbook.model.measurements import Ended, Ending, Measured, Measurement, Sample, Seen
 from bendbook.model.settings import CACHE_DIR
+from bendbook.run.building import BuildRunner
 from bendbook.run.cache import MeasurementCache, can_read_files
 from bendbook.run.executor import Executor
 from bendbook.run.machine_lock import machine_lock
@@ -77,7 +78,7 @@ class Scheduler:
         if not sittings:
             return measured
         stop = threading.Event()
-        warm: dict[Job, Runner] = {}
+        warm: dict[Job, Runner | BuildRunner] = {}
         watched: dict[Job, Measurement] = {}
 
         def prepare(job: Job) -> None:
@@ -115,7 +116,7 @@ class Scheduler:
     def run(self, sitting: Sitting, stop: threading.Event) -> Measured:
         if sitting.timed:
             watched = {job: self._prepare(job, stop) for job in sitting.runners}
-            warm: dict[Job, Runner] = {}
+            warm: dict[Job, Runner | BuildRunner] = {}
             try:
                 return self._time(sitting, stop, watched, warm, again=False)
             finally:
@@ -127,17 +128,18 @@ class Scheduler:
     def _prepare(self, job: Job, stop: threading.Event) -> Measurement:
         """Timed runs are not watched, so an untimed run goes first, unless the cache has one."""
         known = self._cache.get(job) if self._cache and not self._fresh else None
-        if self.executor.obstacle(job) or (known is None and can_read_files(job)):
+        if self.executor.obstacle(job) or (known is None and (job.products or can_read_files(job))):
             return self.run(Sitting((job,)), stop)[job.key(self.machine.cores)]
         _, build = self.executor.build(job, stop)
-        return Measurement(Ending.RAN, seen=build.seen | known.seen if known else build.seen, cached=True)
+        known = known or Measurement(Ending.RAN)
+        return Measurement(Ending.RAN, products=known.products, seen=build.seen | known.seen, cached=True)
 
     def _time(
         self,
         sitting: Sitting,
         stop: threading.Event,
         watched: Mapping[Job, Measurement],
-        warm: dict[Job, Runner],
+        warm: dict[Job, Runner | BuildRunner],
         again: bool,
     ) -> Measured:
         cores, cache = self.machine.cores, None if self._fresh or again else self._cache
@@ -156,11 +158,15 @@ class Scheduler:
         return {job.key(cores): self._store(job, found[job], sitting.floors.get(job)) for job in found}
 
     def _sit(
-        self, sitting: Sitting, stop: threading.Event, ended: Mapping[Job, Ended], warm: dict[Job, Runner]
+        self,
+        sitting: Sitting,
+        stop: threading.Event,
+        ended: Mapping[Job, Ended],
+        warm: dict[Job, Runner | BuildRunner],
     ) -> dict[Job, Measurement]:
         """Floors stay in `warm`, so that one that also runs in a later sitting need not start cold there."""
         executor = self.executor
-        runners: dict[Job, Runner | Ended] = {**ended}
+        runners: dict[Job, Runner | BuildRunner | Ended] = {**ended}
 
         def take(job: Job) -> Sample:
             runner = runners[job]

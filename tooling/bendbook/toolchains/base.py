@@ -82,6 +82,8 @@ class Toolchain(ABC):
     needs_main = False  # else any file can be run, so one that another example uses is taken for a module
     folder_mains: Mapping[str, str] = {}  # a file that marks a project, and the program that it stands for
 
+    products: tuple[str, ...] = ()  # what its compilers can `emit`
+
     def tool(self, files: Files, settings: Settings) -> Tool:
         return Tool(self.name)
 
@@ -196,6 +198,12 @@ class Compiler(ABC):
 
     @abstractmethod
     def build(self, program: Program, site: Site) -> Build: ...
+
+    def emit(self, program: Program, site: Site, product: str) -> bytes:
+        """One of the toolchain's `products`, with the flags of the build, which `site` holds."""
+        if not Path(site.binary).is_file():
+            raise Failed("has no binary, since it is only checked")
+        return Path(site.binary).read_bytes()
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
         """It starts among the example's inputs and, if it names one with `build.path`, its own files."""

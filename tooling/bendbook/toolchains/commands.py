@@ -31,6 +31,7 @@ class Command(Struct, frozen=True):
     env: dict[str, str] = {}
     executable: str | None = None  # where it differs from `args[0]`, which a program can print
     folder: str = ""  # in which it starts, below the usual one
+    aside: bool = False  # of a build: a reader would not run it, so it is no part of the time to compile
 
 
 class Finished(Struct, frozen=True):

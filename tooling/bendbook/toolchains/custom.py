@@ -35,6 +35,7 @@ class Custom(Toolchain):
         self._recipe, self._reader = recipe, reader
         self.name = name
         self.suffixes = tuple("." + suffix.lstrip(".") for suffix in recipe.suffixes)
+        self.products = ("binary",) if any("{binary}" in word for word in recipe.build) else ()
         self.threaded = any("{threads}" in word for word in recipe.run)
 
     def tool(self, files: Files, settings: Settings) -> Tool:

@@ -50,6 +50,11 @@ class BendCompiler(Compiler):
         build = Build(site.folder, finished.stderr, no_device, no_lockstep, plain_options, proved)
         return self._finish(program, site, build, finished)
 
+    def emit(self, program: Program, site: Site, product: str) -> bytes:
+        if not program.runnable:
+            raise Failed("has no `main`, so its compiler makes nothing of it")
+        return Path(f"{site.binary}.c" if product == "c" else site.binary).read_bytes()
+
     def _finish(self, program: Program, site: Site, build: Build, finished: Finished) -> Build:
         self._judge(program, finished)
         return build

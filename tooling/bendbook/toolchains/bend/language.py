@@ -31,6 +31,7 @@ class Bend(Toolchain):
     suffixes = (".bend",)
     threaded = True
     needs_main = True
+    products = ("binary", "c")
 
     def __init__(self) -> None:
         self.syntaxes = {".bend": Syntax("bend", "# …", Path(__file__).with_name("lexer.py").stat().st_mtime)}

@@ -68,6 +68,7 @@ class Upstream(BendCompiler):
 
     def _finish(self, program: Program, site: Site, build: Build, finished: Finished) -> Build:
         trial = build.command(*runtime_arguments(build, ["--threads", "0"]), env=self._loader)
+        trial = replace(trial, aside=True)
         answer = finished if finished.code else site.execute(trial)
         reasons = [reason for sign, reason in _CANNOT_START.items() if re.search(sign, answer.stderr)]
         if reasons and Path(emitted := f"{site.binary}.c").exists():
@@ -85,7 +86,7 @@ class Upstream(BendCompiler):
             raise Failed(message, answer.stderr)
         if sys.platform == "linux" and not build.no_device:
             shim = ("-shared", "-fPIC", f"{base.SHIMS}/cuda.c", "-o", f"{site.folder}/count.so", "-ldl")
-            if (counter := site.execute(Command((*self._cc, *shim)))).code:
+            if (counter := site.execute(Command((*self._cc, *shim), aside=True))).code:
                 raise Failed("could not have its kernel launches counted", counter.stderr)
         return build
 

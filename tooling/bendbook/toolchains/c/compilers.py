@@ -6,6 +6,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from bendbook.model.jobs import Job, Program
 from bendbook.toolchains import base
 from bendbook.toolchains.base import Build, Compiler, Evidence, Failed, Site, Unavailable
@@ -25,6 +27,7 @@ _LIBRARIES = {"c": ["-lm", "-pthread"], "opencl": ["-lm", "-pthread", *_OPENCL_L
 _COMPILERS = {"C": ("CC", ("clang", "gcc", "cc")), "C++": ("CXX", ("clang++", "g++", "c++"))}
 # Half of the calls that GCC makes only serve to shorten the paths of headers in its messages.
 QUICKER_TO_WATCH = "-fno-canonical-system-headers"
+_SOURCES = (".c", ".cpp", ".cc", ".cxx", ".cu")
 _WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
 
 
@@ -37,6 +40,21 @@ def arguments(program: Program, output: str) -> list[str]:
     return [*common, *program.flags, "-o", output, *_LIBRARIES.get(language, [])]
 
 
+def translated(command: list[str], program: Program, site: Site, option: str) -> bytes:
+    """What a compiler makes of each source of a program, when it is told to stop at that `option`."""
+    if any(flag.startswith(("-flto", "-dlto")) for flag in program.flags):
+        raise Failed(
+            "is optimised as it is linked, so what the compiler emits is not what runs; drop that flag"
+        )
+    others = [flag for flag in program.flags if flag in program.files and flag.endswith(_SOURCES)]
+    output, texts = site.folder / "emitted", []
+    for source in (program.source, *others):
+        words = arguments(replace(program, source=source, runnable=False), str(output))
+        site.compile(*command, *words[:-3], option, *words[-2:])
+        texts.append(output.read_bytes())
+    return b"".join(texts)
+
+
 def c_compiler(language: str = "C") -> list[str]:
     variable, names = _COMPILERS[language]
     return shlex.split(os.environ.get(variable, "")) or [names[-1]]
@@ -46,6 +64,7 @@ class Cc(Compiler):
     def __init__(self, chosen: str = "", language: str = "C") -> None:
         variable, (clang, gnu, other) = _COMPILERS[language]
         self._command = [chosen] if chosen else c_compiler(language)
+        self._paths: list[str] = []
         code, self.version = ask([*self._command, "--version"])
         if code:
             advice = "install it" if chosen else f"install one, or set `{variable}`"
@@ -58,6 +77,11 @@ class Cc(Compiler):
 
     def build(self, program: Program, site: Site) -> Build:
         return Build(site.folder, site.compile(*self._command, *arguments(program, site.binary)))
+
+    def emit(self, program: Program, site: Site, product: str) -> bytes:
+        if product == "asm":
+            return translated([*self._command, *self._paths], program, site, "-S")
+        return super().emit(program, site, product)
 
 
 class OpenCLCc(Cc):

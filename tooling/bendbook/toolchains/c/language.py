@@ -36,6 +36,7 @@ class C(Toolchain):
     suffixes: tuple[str, ...] = (".c",)
     syntaxes = dict.fromkeys((".c", ".h", ".cl"), Syntax("c", "/* … */"))
     needs_main = True
+    products: tuple[str, ...] = ("binary", "asm")
     command = "cc"
 
     def tool(self, files: Files, settings: Settings) -> Tool:
@@ -73,6 +74,7 @@ class Cuda(C):
     name = "cuda"
     suffixes = (".cu",)
     syntaxes = dict.fromkeys((".cu", ".cuh"), Syntax("cuda", "/* … */"))
+    products = ("binary", "ptx")
     command = "nvcc"
 
     def tool(self, files: Files, settings: Settings) -> Tool:

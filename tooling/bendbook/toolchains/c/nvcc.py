@@ -8,7 +8,7 @@ from pathlib import Path
 from bendbook.model.jobs import Job, Program
 from bendbook.toolchains import base
 from bendbook.toolchains.base import Build, Compiler, Evidence, Failed, Site, Unavailable
-from bendbook.toolchains.c.compilers import Cc, arguments, c_compiler
+from bendbook.toolchains.c.compilers import Cc, arguments, c_compiler, translated
 from bendbook.toolchains.commands import Command, Finished, ask
 from bendbook.toolchains.launches import launch_log, logged_launches
 from bendbook.toolchains.machine import find_device, find_nvcc
@@ -54,11 +54,18 @@ class Nvcc(Compiler):
         return self._device is not None
 
     def build(self, program: Program, site: Site) -> Build:
-        chosen = any(map(_NAMES_ARCHITECTURE.match, self._flags(program)))
-        extra = [] if chosen else self._target
+        extra = self._architecture(program)
         if program.runnable and not self._obstacle and sys.platform == "linux":
             extra = extra + _launch_counter(site)
         return Build(site.folder, site.compile(self._nvcc, *extra, *arguments(program, site.binary)))
+
+    def emit(self, program: Program, site: Site, product: str) -> bytes:
+        if product == "ptx":
+            return translated([self._nvcc, *self._architecture(program)], program, site, "-ptx")
+        return super().emit(program, site, product)
+
+    def _architecture(self, program: Program) -> list[str]:
+        return [] if any(map(_NAMES_ARCHITECTURE.match, self._flags(program))) else self._target
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
         if self._obstacle:
@@ -76,7 +83,9 @@ class Nvcc(Compiler):
 def _launch_counter(site: Site) -> list[str]:
     """What makes nvcc link the shim in. CUDA's runtime is a static library, so it cannot be preloaded."""
     shim = f"{site.folder}/count.o"
-    if (built := site.execute(Command((*c_compiler(), "-c", "-fPIC", str(_SHIM), "-o", shim)))).code:
+    if (
+        built := site.execute(Command((*c_compiler(), "-c", "-fPIC", str(_SHIM), "-o", shim), aside=True))
+    ).code:
         raise Failed("could not have its kernel launches counted", built.stderr)
     names = re.findall(r"^WATCH\((\w+)", _SHIM.read_text(), re.M)
     return [shim, "-Xlinker", ",".join(f"--wrap={name},--wrap={name}_ptsz" for name in names)]

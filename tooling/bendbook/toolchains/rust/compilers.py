@@ -36,7 +36,7 @@ class Rustc(Compiler):
     """Under rustup, which compiler answers depends on the folder, so each build asks for its own."""
 
     def __init__(self, command: str) -> None:
-        self._command = command
+        self._command, self._env = command, {} if command == "rustc" else {"RUSTC": command}
         code, self.version = ask([command, "--version", "--verbose"], cwd=Path("/"))
         if code and not shutil.which(command):
             raise Failed(f"needs Rust, and `{command}` does not run; install it", self.version.encode())
@@ -44,7 +44,9 @@ class Rustc(Compiler):
 
     def build(self, program: Program, site: Site) -> Build:
         folder = cargo.folder_of(program)
-        answer = site.execute(Command((self._command, "--version", "--verbose"), folder=folder or ""))
+        answer = site.execute(
+            Command((self._command, "--version", "--verbose"), folder=folder or "", aside=True)
+        )
         if answer.code:
             raise Failed(f"needs Rust, and `{self._command}` does not run; install it", answer.stderr)
         version = answer.stdout.decode(errors="replace")
@@ -57,9 +59,23 @@ class Rustc(Compiler):
             raise Rejected(error.diagnostic, _label(version)) from error
         return replace(build, label=_label(version))
 
+    def emit(self, program: Program, site: Site, product: str) -> bytes:
+        if product != "asm":
+            return super().emit(program, site, product)
+        output = site.folder / "emitted.s"
+        options = [f"--emit=asm={output}", "-Ccodegen-units=1"]  # or there would be many files
+        if (folder := cargo.folder_of(program)) is None:
+            site.compile(self._command, *arguments(program, str(site.folder / "emitted")), *options)
+            return output.read_bytes()
+        args = ["cargo", "rustc", f"--target-dir={site.folder}/target", *cargo.options(program)]
+        args += ["--", *options] if program.target else ["--lib", "--", *options]
+        if (finished := site.execute(Command(tuple(args), self._env, folder=folder))).code:
+            raise Failed("could not have its assembly made by Cargo", finished.stderr)
+        return output.read_bytes()
+
     def _with_cargo(self, program: Program, site: Site, folder: str, host: str) -> Build:
         """Cargo runs the program by way of a script that keeps the binary, and the variables it gets."""
-        target, env = site.folder / "target", {} if self._command == "rustc" else {"RUSTC": self._command}
+        target, env = site.folder / "target", self._env
         is_run = program.runnable and program.target and program.target[0] != "lib"
         keeper = json.dumps(["sh", "-c", 'cp "$1" "$0" && env -0', site.binary], ensure_ascii=False)
         start = ("run", f"--config=target.{host}.runner={keeper}") if is_run else ("build",)
@@ -72,7 +88,9 @@ class Rustc(Compiler):
         if not is_run and (program.runnable or not _was_compiled(program.source, folder, target)):
             manifest = posixpath.normpath(f"{folder}/{cargo.MANIFEST}")
             raise Failed(f"is no part of the package `{manifest}`; declare it there, or move it out")
-        usual = site.execute(Command(("sh", "-c", "env -0"), env, folder=folder)).stdout.split(b"\0")
+        usual = site.execute(Command(("sh", "-c", "env -0"), env, folder=folder, aside=True)).stdout.split(
+            b"\0"
+        )
         added = (
             os.fsdecode(pair).partition("=") for pair in finished.stdout.split(b"\0") if pair not in usual
         )

@@ -28,6 +28,7 @@ class Rust(Toolchain):
     suffixes = (".rs",)
     syntaxes = dict.fromkeys(suffixes, Syntax("rust", "// …"))
     needs_main = True
+    products = ("binary", "asm")
     folder_mains = dict.fromkeys([cargo.MANIFEST], "src/main.rs")
 
     def imports(self, name: str, data: bytes, entry: Entry) -> Iterator[Import]:

@@ -7,47 +7,45 @@ from msgspec import Struct
 from bendbook.directives.base import InlineView
 from bendbook.model import lanes
 from bendbook.model.examples import Example
+from bendbook.model.figures import Figure
 from bendbook.model.results import Mark, Result, Status
 from bendbook.text.words import count, listed
-from bendbook.timing.readings import Compared, Reading, wall_time
-from bendbook.timing.units import show_figure, show_interval, show_range, show_ratio, show_share
+from bendbook.timing.display import show_figure, show_share, show_spread
+from bendbook.timing.readings import Reading, wall_time
+from bendbook.timing.units import Unit
 
 MEASURING = "measuring…"
 BUSY = "busy machine"
+UNCERTAIN = "uncertain"
+WITHIN_NOISE = "within noise"
+DIFFERENT_ANSWERS = "different answers"
 
 
 class Cell(Struct, frozen=True):
     text: str
     spread: str = ""
     marks: tuple[str, ...] = ()
+    figure: Figure | None = None
 
 
 DASH = Cell("—")
 
 
-def figure_cell(reading: Reading, *, published: bool = True) -> Cell:
-    """`published` keeps the digits of a cited figure."""
-    figure = reading.figure
-    if figure is None:
+def figure_cell(reading: Reading, unit: Unit | None = None) -> Cell:
+    if (figure := reading.figure) is None:
         return Cell(MEASURING) if reading.pending else DASH
-    exact = published and all(result.status is Status.CITED for result in reading.results)
-    spread = show_range(figure, exact=exact) if figure.resolved else ""
-    return Cell(show_figure(figure, exact=exact), spread, (BUSY,) if figure.busy and figure.resolved else ())
+    return Cell(show_figure(figure, unit), show_spread(figure, unit), caveats_of(reading), figure)
 
 
-def ratio_cell(compared: Compared, *, against: bool) -> Cell:
-    ratio = compared.ratio
-    if ratio is None or not ratio.resolved:
-        return DASH
-    return Cell(show_ratio(ratio), show_interval(ratio), caveats(compared, against=against))
-
-
-def caveats(compared: Compared, *, against: bool) -> tuple[str, ...]:
-    """`against` says that the baseline is another example, which might be taken to do the same work."""
-    words = [BUSY] if compared.ratio and compared.ratio.busy else []
-    if against and compared.same_answers is False:
-        words.append("different answers")
-    if compared.timed_apart and not compared.has(Mark.OLD):
+def caveats_of(reading: Reading) -> tuple[str, ...]:
+    figure, words = reading.figure, []
+    if figure is None or not figure.resolved:
+        return ()
+    if figure.busy:
+        words.append(BUSY)
+    if figure.is_uncertain and not reading.has(Mark.DRAFT):
+        words.append(WITHIN_NOISE if figure.may_be_zero else UNCERTAIN)
+    if figure.apart and not reading.has(Mark.OLD):
         words.append("not timed together")
     return tuple(words)
 
@@ -75,7 +73,11 @@ def not_measured(reading: Reading, machine: str | None) -> InlineView:
 def provenance(results: Sequence[Result], verb: str = "Measured") -> str:
     """One sentence that names the compilers and the machine behind some results."""
     origin, found = results[0].origin, marks_of(results, draft=True)
-    ran = [r.measurement for r in results if r.times.seconds or r.value or r.status is Status.RECORDED]
+    ran = [
+        r.measurement
+        for r in results
+        if r.passed or r.value or r.times.seconds or r.status is Status.RECORDED
+    ]
     tools = listed(measurement.toolchain for measurement in ran if measurement.toolchain)
     where = f"on {origin.machine}" + (f" with {tools}" if tools else "")
     if origin.citation:
@@ -115,6 +117,8 @@ def marks_of(results: Iterable[Result], *, draft: bool = False) -> tuple[str, ..
 
 
 def inline_marks(reading: Reading) -> tuple[str, ...]:
+    if not reading.results:
+        return ()
     origin, marks = reading.results[0].origin, marks_of(reading.results, draft=True)
     if origin.citation:
         return ("cited", *marks)

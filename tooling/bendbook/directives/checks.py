@@ -2,8 +2,8 @@
 
 from bendbook.directives.base import Directive
 from bendbook.directives.cells import Cell
+from bendbook.directives.series import Names
 from bendbook.directives.tables import Column, TableView, table_of
-from bendbook.directives.timed import Names
 from bendbook.model.chapters import Need, Use
 from bendbook.model.measurements import Ending
 from bendbook.model.results import Result
@@ -18,7 +18,7 @@ class Checks(Directive, frozen=True):
 
     def view(self, use: Use, verdict: Verdict) -> TableView:
         results = [result for name in self.examples for result in verdict.results.of(name)]
-        return table_of(results, [Column("Status", _status, "")], verdict, timed=False)
+        return table_of(results, [Column("Status", _status, "")], verdict)
 
 
 def _status(result: Result) -> Cell:

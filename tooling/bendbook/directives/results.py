@@ -4,6 +4,7 @@ from typing import Any
 
 from bendbook.model.results import Mark, Result
 from bendbook.timing.figures import figure_of, is_disturbed
+from bendbook.timing.units import parse_unit
 
 _FLAGS = {"old": Mark.OLD, "stale": Mark.STALE, "draft": Mark.DRAFT, "unaccepted": Mark.UNACCEPTED}
 
@@ -23,6 +24,12 @@ class ResultView:
             if hasattr(record, name):
                 return getattr(record, name)
         return getattr(result.measurement, name)
+
+    @property
+    def base_units(self) -> dict[str, str]:
+        """Those of its `metrics`."""
+        times = self._result.times
+        return {name: parse_unit(times.units.get(name, "s")).base for name in times.metrics}
 
     @property
     def busy(self) -> bool:

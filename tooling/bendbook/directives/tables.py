@@ -7,7 +7,11 @@ from msgspec import Struct
 
 from bendbook.directives.cells import Cell, absence, lane_note, marks_of, provenance
 from bendbook.directives.results import ResultView
+from bendbook.directives.series import Series
+from bendbook.directives.sheets import Sheet, sheet_of
+from bendbook.model import lanes
 from bendbook.model.examples import point_label
+from bendbook.model.figures import Figure
 from bendbook.model.measurements import Ending, Measurement
 from bendbook.model.results import Result, Status
 from bendbook.model.verdict import Verdict, View
@@ -21,6 +25,7 @@ class Row(Struct, frozen=True):
     marks: tuple[str, ...]
     cells: list[Cell]  # empty where `absence` says why
     absence: str
+    lane: str  # as its author labels it
 
 
 class Group(Struct, frozen=True):
@@ -39,6 +44,7 @@ class TableView(View):
     provenance: str
     url: str | None
     timed: bool
+    sheet: Sheet | None
 
     @property
     def rows(self) -> list[Row]:
@@ -49,31 +55,50 @@ class Column(Struct, frozen=True):
     heading: str
     cell: Callable[[Result], Cell]
     spread: str = "range"
+    name: str = ""  # of its quantity
 
 
-def table_of(results: list[Result], columns: list[Column], verdict: Verdict, *, timed: bool) -> TableView:
+def table_of(
+    results: list[Result],
+    columns: list[Column],
+    verdict: Verdict,
+    series: Series | None = None,
+    *,
+    checksums: bool = True,
+) -> TableView:
+    """With no `series`, nothing in it is timed."""
+    timed, label = series is not None, series.label if series else str
+    entries: list[tuple[Result, str, Figure]] = []
+
     def row_of(result: Result) -> Row:
         filled = result.times.seconds if timed else result.passed
         cells = [column.cell(result) for column in columns] if filled else []
         note = lane_note(result, verdict.book.examples.get(result.example))
         marks = marks_of([result])
         why_not = "" if cells else absence(result)
-        return Row(ResultView(result), point_label(result.point), note, marks, cells, why_not)
+        entries.extend(
+            (result, column.name, cell.figure)
+            for column, cell in zip(columns, cells, strict=False)
+            if cell.figure
+        )
+        point = (series.point_label if series else point_label)(result.point)
+        return Row(ResultView(result), point, note, marks, cells, why_not, label(str(result.lane)))
 
     groups = []
     for example, members in groupby(results, lambda result: result.example):
         rows = [row_of(result) for result in _without_repeats(list(members))]
-        groups.append(Group(example, listed(row.result.toolchain for row in rows if row.cells), rows))
+        groups.append(Group(label(example), listed(row.result.toolchain for row in rows if row.cells), rows))
     origin = results[0].origin
     return TableView(
         headings=[column.heading for column in columns],
         spreads=[column.spread for column in columns],
         groups=groups,
         swept=any(result.point for result in results),
-        checksums=origin.citation is None,
+        checksums=checksums and origin.citation is None and results[0].lane != lanes.COMPILE,
         provenance=provenance(results, "Measured" if timed else "Run"),
         url=origin.url,
         timed=timed,
+        sheet=sheet_of(entries),
     )
 
 

@@ -2,27 +2,38 @@
 
 from functools import partial
 
-from bendbook.directives.cells import DASH, Cell, figure_cell, ratio_cell
+from msgspec.structs import replace
+
+from bendbook.directives.cells import DASH, Cell, figure_cell
+from bendbook.directives.series import Names, Series
 from bendbook.directives.tables import Column, TableView, table_of
-from bendbook.directives.timed import Series
+from bendbook.model import lanes
 from bendbook.model.chapters import Use
-from bendbook.model.metrics import COLD, MEMORY, USER
+from bendbook.model.examples import steps_at
+from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
 from bendbook.model.results import Result
 from bendbook.model.verdict import Verdict
-from bendbook.timing.readings import compare, floor_of, reading_of, wall_time
+from bendbook.text.words import suggest
+from bendbook.timing.readings import floor_of, reading_of
+from bendbook.timing.units import is_rate, is_unit_of, parse_unit
 
-_BUILT_IN_HEADINGS = {COLD: "Cold run", USER: "CPU time", MEMORY: "Peak memory"}
+_HEADINGS = {COLD: "Cold run", USER: "CPU time", MEMORY: "Peak memory", COMPILE: "Compile time"}
+_OTHER_NAMES = {"time": WALL, "median": WALL, "speed-up": "speedup"}
 
 
 class Timings(Series, frozen=True):
-    against: str | None = None  # one of `examples`, whose first row is the baseline of every speed-up
+    columns: Names | None = None
 
     def view(self, use: Use, verdict: Verdict) -> TableView:
         results = [reading.results[0] for reading in self.readings(verdict)]
-        if self.against not in (None, *self.examples):
-            raise BookError("`against` must be one of the examples in the table")
-        return table_of(results, _Columns(self, verdict, results).columns(), verdict, timed=True)
+        columns = _Columns(self, verdict, results)
+        names = columns.chosen()
+        self.check_labels(results, [*columns.known, *_OTHER_NAMES])
+        shown = [columns.column(name) for name in names if name != "checksum"]
+        table = table_of(results, shown, verdict, self, checksums="checksum" in names)
+        self.chosen_unit(cell.figure for row in table.rows for cell in row.cells if cell.figure)
+        return table
 
 
 class _Columns:
@@ -30,66 +41,91 @@ class _Columns:
         self.directive, self.verdict = directive, verdict
         self.cited = results[0].origin.citation is not None
         self.timed = [result for result in results if result.times.seconds]
+        self.own = list(dict.fromkeys(name for result in self.timed for name in result.times.metrics))
+        examples = filter(None, (verdict.book.examples.get(result.example) for result in results))
+        declared = [name for example in examples for name in example.table.metrics]
+        built_in = [COMPILE] if results[0].lane == lanes.COMPILE else [WALL, COLD, USER, MEMORY]
+        self.known = [
+            *built_in,
+            *(["entry", "work"] if directive.net else []),
+            *self.own,
+            *declared,
+            "speedup",
+            "checksum",
+        ]
 
-    def columns(self) -> list[Column]:
-        metric = self.directive.metric
-        own_metrics = dict.fromkeys(name for result in self.timed for name in result.times.metrics)
-        if self.directive.net:
-            columns = [
-                Column("Wall time", self.wall),
-                Column("Entry cost", self.entry),
-                Column("Work", self.asked),
+    def chosen(self) -> list[str]:
+        directive = self.directive
+        if directive.columns:
+            names = [
+                name if name in self.known else _OTHER_NAMES.get(name, name) for name in directive.columns
             ]
-        elif metric in _BUILT_IN_HEADINGS and metric not in own_metrics:
-            columns = [Column(_BUILT_IN_HEADINGS[metric], self.asked)]
-        else:
-            columns = [Column("Time" if self.cited else "Median", self.wall)]
-        columns += [Column(name, partial(self.own_metric, name)) for name in own_metrics]
-        if any(map(self.baseline_of, self.timed)):
-            in_rounds = any(result.times.sitting for result in self.timed)
-            columns.append(Column(self.ratio_heading(), self.ratio, "95% interval" if in_rounds else "range"))
-        return columns
+            for name in (name for name in names if name not in self.known):
+                raise BookError(f"there is no column `{name}`{suggest(name, self.known)}")
+            if set(names) == {"checksum"}:
+                raise BookError("`columns` has no figure; `checks` gives a table of checksums")
+            return names
+        first = [WALL, "entry", "work"] if directive.net else [WALL]
+        if directive.metric and directive.metric in _HEADINGS and directive.metric not in self.own:
+            first = [directive.metric]
+        compared = any(directive.baseline_of(result, self.timed, self.verdict) for result in self.timed)
+        return [*dict.fromkeys([*first, *self.own]), *(["speedup"] if compared else []), "checksum"]
 
-    def ratio_heading(self) -> str:
-        figure = self.directive.read(self.timed[0], self.verdict).figure
-        if figure and figure.is_size:
-            return f"Saving in {self.directive.metric}"
-        if self.directive.metric:
-            return f"Speed-up of {'CPU time' if self.directive.metric == 'user' else self.directive.metric}"
+    def column(self, name: str) -> Column:
+        if name == "speedup" and name not in self.own:
+            in_rounds = any(result.times.sitting for result in self.timed)
+            column = Column(self._speedup_heading(), self._speedup, "95% interval" if in_rounds else "range")
+        else:
+            is_divided = any(self._is_divided(name, result) for result in self.timed)
+            heading = self._heading(name) + (self.directive.per_words if is_divided else "")
+            column = Column(heading, partial(self._figure, name))
+        heading = column.heading
+        for typed in (name, *(other for other, own in _OTHER_NAMES.items() if own == name)):
+            heading = self.directive.label(typed, heading)
+        return replace(column, heading=heading, name=name)
+
+    def _heading(self, name: str) -> str:
+        wall = "Wall time" if self.directive.net else "Time" if self.cited else "Median"
+        headings = _HEADINGS | {WALL: wall, "entry": "Entry cost", "work": "Work"}
+        return name if name in self.own else headings.get(name, name)
+
+    def _speedup_heading(self) -> str:
+        metric = self.directive.metric
+        figure = self.directive.read(self.timed[0], self.verdict).figure if self.timed else None
+        if figure and figure.unit == "B":
+            return f"Saving in {metric}"
+        if metric:
+            return f"Speed-up of {'CPU time' if metric == USER else metric}"
         return "Speed-up of work" if self.directive.net else "Speed-up"
 
-    def baseline_of(self, result: Result) -> Result | None:
-        """The first row of `against`; else of the same case, if it has several; else of the same example."""
-        if self.directive.against is not None:
-            name = self.verdict.results.of(self.directive.against, self.directive.machine)[0].example
-            rows = (row for row in self.timed if row.example == name and row.point in (result.point, {}))
-            return next(rows, None)
-        same_case = [row for row in self.timed if row.case == result.case]
-        same_example = [row for row in self.timed if row.example == result.example]
-        return next((peers[0] for peers in (same_case, same_example) if len(peers) > 1), None)
+    def _is_divided(self, name: str, result: Result) -> bool:
+        """A rate or a share is the same for one step as for all."""
+        unit = parse_unit(result.times.units.get(name, "s"))
+        return name == self.directive.metric or not (is_rate(unit.base) or unit.name == "%")
 
-    def wall(self, result: Result) -> Cell:
-        return figure_cell(wall_time(result))
-
-    def entry(self, result: Result) -> Cell:
-        floor = floor_of(result, self.verdict.results)
-        return self.wall(floor) if floor else DASH
-
-    def asked(self, result: Result) -> Cell:
-        return figure_cell(self.directive.read(result, self.verdict))
-
-    def own_metric(self, name: str, result: Result) -> Cell:
-        if name not in result.times.metrics:
+    def _figure(self, name: str, result: Result) -> Cell:
+        per = self.directive.per if self._is_divided(name, result) else 1
+        if name in self.own and name not in result.times.metrics:
             return DASH
-        return figure_cell(reading_of(result, self.verdict.results, name, net=False))
+        if name == "entry" and name not in self.own:
+            if (floor := floor_of(result, self.verdict.results)) is None:
+                return DASH
+            reading = reading_of(floor, self.verdict, per=steps_at(result.point, per, result.example))
+        elif name == "work" and name not in self.own:
+            reading = reading_of(result, self.verdict, net=True, per=per)
+        else:
+            reading = reading_of(result, self.verdict, name, per=per)
+        unit = self.directive.chosen_unit(())
+        return figure_cell(
+            reading, unit if unit and reading.figure and is_unit_of(unit, reading.figure.unit) else None
+        )
 
-    def ratio(self, result: Result) -> Cell:
-        baseline = self.baseline_of(result)
+    def _speedup(self, result: Result) -> Cell:
+        baseline = self.directive.baseline_of(result, self.timed, self.verdict)
         if baseline is None:
             return DASH
-        if baseline is result:
-            return Cell("baseline")
-        theirs, ours = (self.directive.read(side, self.verdict) for side in (baseline, result))
-        return ratio_cell(
-            compare(theirs, ours, self.verdict.book), against=baseline.example != result.example
+        return (
+            Cell("baseline")
+            if baseline is result
+            else self.directive.speedup_cell(baseline, result, self.verdict)
         )

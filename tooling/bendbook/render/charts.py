@@ -7,6 +7,7 @@ from markupsafe import Markup, escape
 
 from bendbook.directives.chart import ChartView
 from bendbook.model.jobs import digest
+from bendbook.model.problems import BookError
 from bendbook.store.cache import Cache
 
 
@@ -16,7 +17,13 @@ def drawing(cache_dir: Path, view: ChartView, *, standalone: bool = False) -> Ma
     if (svg := cache.get(key)) is None:
         import vl_convert  # it takes a second to start
 
-        cache.put(key, svg := vl_convert.vegalite_to_svg(view.spec, allowed_base_urls=[]))
+        try:
+            cache.put(key, svg := vl_convert.vegalite_to_svg(view.spec, allowed_base_urls=[]))
+        except ValueError as error:
+            said = "\n".join(
+                line for line in str(error).split("\n")[1:] if not line.lstrip().startswith("at ")
+            )
+            raise BookError("Vega-Lite cannot draw this chart; mend its `spec`", view.place, said) from error
     tag, _, body = svg.partition(">")
     colours = ' style="color: #1f2328; background: #fff"' if standalone else ""
     words = f"<title>{escape(view.title)}</title><desc>{escape(view.description)}</desc>"

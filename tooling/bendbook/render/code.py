@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bendbook.directives.emitted import EmittedView
 from bendbook.directives.quote import Caption, Included, QuoteView
 from bendbook.model.book import Book, Excerpt
 from bendbook.model.chapters import Span, Use, language_in, without_hidden_mark
@@ -48,6 +50,17 @@ def code_view(quote: QuoteView, info: str, book: Book) -> CodeView:
     lines = enumerate(_lines(quote.excerpt, book), 1)
     shown = [replace(line, marked=True) if number in marked else line for number, line in lines]
     return CodeView(_language(quote.excerpt, book), shown, [quote.caption], title, source.syntax.gap)
+
+
+def emitted_view(view: EmittedView) -> CodeView:
+    texts, shown = view.text.split("\n"), [number for group in view.numbers for number in group]
+    html = highlighted_text("\n".join(texts[number - 1] for number in shown), view.language)
+    gaps = {number for before, number in pairwise(shown) if number > before + 1}
+    lines = [
+        Line(n, texts[n - 1], Markup(markup), after_gap=n in gaps)
+        for n, markup in zip(shown, html, strict=False)
+    ]
+    return CodeView(view.language, lines, [view.caption])
 
 
 def fence_view(span: Span, verdict: Verdict) -> CodeView:

@@ -19,7 +19,7 @@ from bendbook.render import downloads
 from bendbook.render.charts import drawing
 from bendbook.render.code import CodeView
 from bendbook.render.report import REPORT, report
-from bendbook.render.site import pictures
+from bendbook.render.site import attachments
 from bendbook.render.walk import Writer
 
 
@@ -47,6 +47,10 @@ def _source(view: TableView | ChartView | MachineEntry) -> str:
     return escape(view.provenance) + (f" [Source]({quote(view.url, safe=':/?#&=%')})" if view.url else "")
 
 
+def _numbers(view: TableView | ChartView, root: str) -> str:
+    return f" [Numbers as CSV]({root}{view.sheet.uri})" if view.sheet else ""
+
+
 def _output(view: OutputView) -> str:
     parts = [f"{escape(view.title)} ({escape(view.note)}):", view.text and fenced(view.text)]
     if view.stderr:
@@ -59,7 +63,7 @@ class Markdown(Writer):
 
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict)
-        self.files = {REPORT: report(verdict), **pictures(verdict), **downloads.files(verdict)}
+        self.files = {REPORT: report(verdict), **attachments(verdict), **downloads.files(verdict)}
 
     def write(self, view: View | None, span: Span, root: str) -> str:
         match view:
@@ -73,7 +77,7 @@ class Markdown(Writer):
                 shown = f"![{escape(view.alt)}]({root}{view.picture.uri})\n\n" if view.picture else ""
                 return f"{shown}{escape(view.title)} ({escape(view.note)})"
             case TableView():
-                return self._timings(view)
+                return self._timings(view, root)
             case ChartView():
                 return self._chart(view, root)
             case ExamplesView():
@@ -85,7 +89,7 @@ class Markdown(Writer):
 
     def _code(self, view: CodeView, root: str) -> str:
         lines = (f"{view.gap}\n{line.text}" if line.after_gap else line.text for line in view.lines)
-        parts = [fenced("\n".join(lines), view.language)]
+        parts = [fenced("\n".join(lines), view.language)] if view.lines else []
         for caption in view.captions:
             words = [escape(", ".join(filter(None, [caption.source, caption.lines])))]
             for badge in caption.badges:
@@ -94,19 +98,20 @@ class Markdown(Writer):
             parts.append(" · ".join(words))
         return "\n\n".join(parts)
 
-    def _timings(self, view: TableView) -> str:
+    def _timings(self, view: TableView, root: str) -> str:
         rows = []
-        for row in view.rows:
+        for example, row in ((group.example, row) for group in view.groups for row in group.rows):
             notes = ", ".join(filter(None, [row.lane_note, *row.marks]))
             cells = [_cell(cell) for cell in row.cells] or [row.absence, *[""] * (len(view.headings) - 1)]
             checksum = [str(row.result.value or "")] if view.checksums else []
-            lane = f"{row.result.lane} ({notes})" if notes else row.result.lane
-            rows.append(map(escape, [row.result.case, lane, *cells, *checksum]))
+            lane = f"{row.lane} ({notes})" if notes else row.lane
+            case = f"{example}[{row.point}]" if row.point else example
+            rows.append(map(escape, [case, lane, *cells, *checksum]))
         headings = ["Example", "Lane", *view.headings, *(["Checksum"] if view.checksums else [])]
-        return f"{_table(headings, rows)}\n\n{_source(view)}"
+        return f"{_table(headings, rows)}\n\n{_source(view)}{_numbers(view, root)}"
 
     def _chart(self, view: ChartView, root: str) -> str:
-        parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view)}"]
+        parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view)}{_numbers(view, root)}"]
         if view.spec:
             svg = drawing(self.verdict.book.settings.cache_dir, view, standalone=True).encode()
             self.files[uri := f"bendbook/charts/{digest(svg)[:16]}.svg"] = svg

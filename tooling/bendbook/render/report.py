@@ -1,7 +1,7 @@
 """`bendbook.json`, and the same problems as GitHub Actions annotations."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,8 @@ import msgspec
 
 from bendbook.directives.output import OutputView
 from bendbook.directives.results import ResultView
-from bendbook.model.checks import State, Topic
-from bendbook.model.figures import Ratio
+from bendbook.directives.speedup import Speedup
+from bendbook.model.checks import Check, State, Topic
 from bendbook.model.problems import Problem
 from bendbook.model.verdict import Verdict
 
@@ -40,7 +40,9 @@ def report(verdict: Verdict, *, public: bool = True) -> bytes:
             row.pop("checksum", None)
         if public and example and example.table.skip and example.name not in book.published.named:
             row.pop("reason", None)
-    return _encode(results, list(_ratios(verdict)), verdict.problems, verdict.summary())
+    return _encode(
+        results, [check for check in verdict.checks if check.figure], verdict.problems, verdict.summary()
+    )
 
 
 def report_of_problem(problem: Problem) -> bytes:
@@ -48,11 +50,12 @@ def report_of_problem(problem: Problem) -> bytes:
     return _encode([], [], [problem], "1 problem")
 
 
-def _encode(results: list[Any], ratios: list[Any], problems: Iterable[Problem], summary: str) -> bytes:
+def _encode(results: list[Any], figures: list[Check], problems: Iterable[Problem], summary: str) -> bytes:
     document = {
         "format": FORMAT,
         "results": results,
-        "ratios": ratios,
+        "ratios": [_ratio(check) for check in figures if _is_ratio(check)],
+        "figures": [_figure(check) for check in figures],
         "problems": list(map(_problem, problems)),
         "summary": summary,
     }
@@ -66,16 +69,26 @@ def _result(result: ResultView) -> dict[str, Any]:
     origin = result.origin
     optional = {"machine": origin.machine, "origin": origin.name, "source": origin.citation}
     optional |= {key: getattr(result, key) for key in _OPTIONAL}
+    if result.units:
+        optional["units"] = result.base_units
     return row | {key: value for key, value in optional.items() if value} | {"cached": result.cached}
 
 
-def _ratios(verdict: Verdict) -> Iterator[dict[str, Any]]:
-    """An end that is infinite becomes null."""
-    for check in verdict.checks:
-        if isinstance(ratio := check.figure, Ratio) and ratio.resolved:
-            ruling = _VERDICTS[check.state] if check.subject.topic is Topic.CLAIM else None
-            place = {"file": check.place.file, "line": check.place.line}
-            yield place | {"value": ratio.value, "low": ratio.low, "high": ratio.high, "verdict": ruling}
+def _figure(check: Check) -> dict[str, Any]:
+    """A number that is infinite becomes null."""
+    assert check.figure
+    figure, ruling = check.figure, _VERDICTS[check.state] if check.subject.topic is Topic.CLAIM else None
+    numbers = {"value": figure.value, "low": figure.low, "high": figure.high, "unit": figure.unit}
+    return {"file": check.place.file, "line": check.place.line, **numbers, "verdict": ruling}
+
+
+def _is_ratio(check: Check) -> bool:
+    use = check.subject.use
+    return bool(use and isinstance(use.directive, Speedup) and check.figure and check.figure.resolved)
+
+
+def _ratio(check: Check) -> dict[str, Any]:
+    return {key: value for key, value in _figure(check).items() if key != "unit"}
 
 
 def _problem(problem: Problem) -> dict[str, Any]:

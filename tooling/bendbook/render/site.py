@@ -6,7 +6,11 @@ from collections.abc import Sequence
 
 from bendbook.checks.diagnostics import is_syntax_error
 from bendbook.directives.base import InlineView
+from bendbook.directives.chart import ChartView
 from bendbook.directives.image import ImageView
+from bendbook.directives.pictures import Picture
+from bendbook.directives.sheets import Sheet
+from bendbook.directives.tables import TableView
 from bendbook.model.problems import BookError, Problem
 from bendbook.model.verdict import Verdict, View
 from bendbook.render import downloads
@@ -39,7 +43,7 @@ class Site:
 
     def files(self, hosting: Hosting) -> dict[str, bytes]:
         """Everything that the site gets beside its pages. It also fills `searchable`."""
-        found = {REPORT: report(self.verdict), **static_files(), **pictures(self.verdict)}
+        found = {REPORT: report(self.verdict), **static_files(), **attachments(self.verdict)}
         self.searchable = []
         for uri, view in listings(self.verdict, hosting):
             self.searchable += search_entries(uri, view)
@@ -54,9 +58,12 @@ class Site:
             return ""
 
 
-def pictures(verdict: Verdict) -> dict[str, bytes]:
-    images = (view.picture for view in verdict.views.values() if isinstance(view, ImageView))
-    return {picture.uri: picture.data for picture in images if picture}
+def attachments(verdict: Verdict) -> dict[str, bytes]:
+    """The pictures and the sheets of numbers that views refer to."""
+    views = verdict.views.values()
+    files: list[Picture | Sheet | None] = [view.picture for view in views if isinstance(view, ImageView)]
+    files += (view.sheet for view in views if isinstance(view, TableView | ChartView))
+    return {file.uri: file.data for file in files if file}
 
 
 def inert(text: str) -> str:

@@ -59,6 +59,8 @@ class Templates:
             return (
                 self._loaded[name].render(context, drawing=partial(drawing, self._settings.cache_dir)).strip()
             )
+        except BookError:
+            raise
         except Exception as error:
             folder = self._settings.templates_dir
             frames = [

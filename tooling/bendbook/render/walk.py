@@ -5,10 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from bendbook.directives.base import InlineView
+from bendbook.directives.emitted import EmittedView
 from bendbook.directives.quote import QuoteView
 from bendbook.model.chapters import Chapter, Span, Use
 from bendbook.model.verdict import Verdict, View
-from bendbook.render.code import code_view, fence_view
+from bendbook.render.code import code_view, emitted_view, fence_view
 
 Replacement = tuple[Span, str]
 
@@ -67,6 +68,7 @@ def views_of(span: Span, verdict: Verdict) -> list[str | View | None]:
     if span.fence is not None and not (isinstance(use, Use) and use.pasted):
         return [fence_view(span, verdict)]
     views = [part if isinstance(part, str) else verdict.views.get(part) for part in span.parts] or [None]
+    views = [emitted_view(view) if isinstance(view, EmittedView) else view for view in views]
     return [
         code_view(view, span.fence or "", verdict.book) if isinstance(view, QuoteView) else view
         for view in views

@@ -1,5 +1,6 @@
 """Reading `{{ … }}` into text and directives. Jinja parses it and folds its constants; nothing is run."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
@@ -9,9 +10,12 @@ from jinja2 import Environment, StrictUndefined, TemplateError, TemplateSyntaxEr
 from jinja2.parser import Parser
 
 from bendbook.directives.base import Directive
+from bendbook.directives.figure import FigureDirective
+from bendbook.directives.figures import Operand
 from bendbook.directives.quote import Define
 from bendbook.directives.registry import DIRECTIVES, TIES
 from bendbook.model.chapters import Numbers
+from bendbook.model.figures import Operation, Sign
 from bendbook.model.problems import BookError
 from bendbook.store.schema import convert
 from bendbook.text.words import suggest
@@ -26,6 +30,11 @@ _ARGUMENT = re.compile(rf"(?:(\w+)\s*=\s*|(?<=[(,])\s*)({_STRING}|[0-9]+)(?=\s*[
 _LITERAL_HINT = "to show the braces as they are, put them in backticks or write `\\{{`"
 _TIE_HINT = 'write one call, as in `example("name", replace={"old": "new"})`'
 
+_NOT_COMPUTABLE = (
+    "this cannot be computed with: `+ - * /` work on figures, numbers and numeric checksums, "
+    "and nothing else does; to join such a sum to text with `~`, put it in parentheses"
+)
+_OPERATORS: dict[type, Sign] = {nodes.Add: "+", nodes.Sub: "-", nodes.Mul: "*", nodes.Div: "/"}
 Known = Mapping[str, type[Directive]]
 
 
@@ -72,13 +81,9 @@ def _evaluate(expression: str, known: Known) -> tuple[str | Directive, ...]:
         parser.fail("text after the expression")
     tree, terms = nodes.Output([root]).set_environment(_environment()), list(_joined_terms(root))
     _check_names(tree, known)
-    if any(term.find(nodes.Call) for term in terms):
-        raise BookError(
-            "a directive's result cannot be computed with: it takes no operator, filter, test or `if`, "
-            "and is no argument; only `~` can join it to text"
-        )
     for operation in reversed(list(tree.find_all(nodes.BinExpr))):  # the innermost first
-        _check_size(operation.operator, operation.left.as_const(), operation.right.as_const())
+        if not operation.find(nodes.Call):
+            _check_size(operation.operator, operation.left.as_const(), operation.right.as_const())
     return tuple(part for term in terms if (part := _value(term, known)) != "")
 
 
@@ -90,14 +95,47 @@ def _joined_terms(node: nodes.Expr) -> Iterator[nodes.Expr]:
 
 
 def _value(term: nodes.Expr, known: Known) -> str | Directive:
-    if isinstance(term, nodes.Call) and isinstance(term.node, nodes.Name):
-        if len({keyword.key for keyword in term.kwargs}) < len(term.kwargs):
-            raise BookError("this directive repeats an argument")
-        arguments, keywords = nodes.args_as_const(term, None)
-        return _bind(term.node.name, known[term.node.name], tuple(arguments), keywords)
+    if isinstance(term, nodes.Call):
+        return _call(term, known)
+    if term.find(nodes.Call):
+        return FigureDirective(_formula(term, known))
     if not isinstance(value := term.as_const(), str | int | float):
         raise BookError('this gives nothing to show; call a directive, as in `quote("file")`')
     return str(value)
+
+
+def _call(call: nodes.Call, known: Known) -> Directive:
+    if not isinstance(call.node, nodes.Name) or call.dyn_args or call.dyn_kwargs:
+        raise BookError(_NOT_COMPUTABLE)
+    if len({keyword.key for keyword in call.kwargs}) < len(call.kwargs):
+        raise BookError("this directive repeats an argument")
+
+    def value(node: nodes.Expr, is_expression: bool) -> Any:
+        if is_expression and known[name] is FigureDirective:
+            return _formula(node, known)
+        if isinstance(node, nodes.Call) or node.find(nodes.Call):
+            raise BookError("a directive's result cannot be an argument; `figure(…)` computes with figures")
+        return node.as_const()
+
+    name = call.node.name
+    arguments = tuple(value(node, index == 0) for index, node in enumerate(call.args))
+    return _bind(
+        name, known[name], arguments, {k.key: value(k.value, k.key == "expression") for k in call.kwargs}
+    )
+
+
+def _formula(node: nodes.Expr, known: Known) -> Operation | Operand | float:
+    if isinstance(node, nodes.Call):
+        if isinstance(operand := _call(node, known), Operand):
+            return operand
+    elif not node.find(nodes.Call):
+        if type(number := node.as_const()) in (int, float) and math.isfinite(number):
+            return float(number)
+    elif isinstance(node, nodes.BinExpr) and type(node) in _OPERATORS:
+        return Operation(_OPERATORS[type(node)], _formula(node.left, known), _formula(node.right, known))
+    elif isinstance(node, nodes.Neg):
+        return Operation("*", -1.0, _formula(node.node, known))
+    raise BookError(_NOT_COMPUTABLE)
 
 
 def _check_size(operator: str, left: Any, right: Any) -> None:

@@ -6,22 +6,27 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from bendbook.directives.chart import Chart
+from bendbook.directives.figures import Operand
 from bendbook.directives.quote import Define, Included, Quote
+from bendbook.directives.size import Size
 from bendbook.model.book import Book, Excerpt, Reference, Source
-from bendbook.model.chapters import Chapter, Use
+from bendbook.model.chapters import Chapter, Sizes, Use
 from bendbook.model.examples import MANIFEST, Example, Table
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
 from bendbook.scan import excerpts, included
 from bendbook.scan.chapters import read_chapters
-from bendbook.scan.code_dir import CodeDir
+from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
 from bendbook.scan.examples import ExampleMaker
 from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
 from bendbook.scan.published import with_published
+from bendbook.scan.specs import read_spec
 from bendbook.store.schema import FieldError
-from bendbook.text.plain import split_lines
+from bendbook.text.plain import normalise, split_lines
 from bendbook.text.words import suggest
 from bendbook.toolchains.commands import environment_digest
 from bendbook.toolchains.registry import Toolchains
@@ -69,6 +74,8 @@ class _Reader:
         self.references: list[Reference] = []
         self.sources: dict[str, Source] = {}
         self.modules: set[str] = set()
+        self.sizes: Sizes = {}
+        self.specs: dict[Use, dict[str, Any]] = {}
         self._made: dict[str, Example] = {}
 
     def read(self, chapters: tuple[Chapter, ...], uses: list[Use], problems: list[Problem]) -> Book:
@@ -102,6 +109,8 @@ class _Reader:
             users=self.users,
             excerpts=self.excerpts,
             references=tuple(self.references),
+            sizes=self.sizes,
+            specs=self.specs,
             env=environment_digest(self.settings.options.env),
         )
 
@@ -195,6 +204,11 @@ class _Reader:
         directive = use.directive
         if isinstance(directive, Quote):
             return self._resolve_quote(use, directive)
+        for part in directive.parts() if isinstance(directive, Operand) else ():
+            if isinstance(part, Size) and part.product is None:
+                self.sizes[part.counts, part.source] = self._count(part)
+        if isinstance(directive, Chart) and directive.spec:
+            self.specs[use] = read_spec(directive.spec, use.place, self.settings)
         needs = directive.needs()
         if directive.recording is not None:  # its times may be of programs that the book does not have
             needs = [n for n in needs if not n.timed or self._is_table(n.example) or self.code.has(n.example)]
@@ -202,6 +216,16 @@ class _Reader:
         for name in names:
             self.places[name].append(use.place)
         return names
+
+    def _count(self, size: Size) -> int:
+        source = self._locate(self.manifest.sources.get(size.source, size.source))
+        if size.counts == "lines":
+            return len(normalise(self.code.data(source, MAX_INPUT_BYTES)).splitlines())
+        return (
+            len(self.code.data(source))
+            if source in self.code.fences
+            else self.code.path(source).stat().st_size
+        )
 
     def _resolve_quote(self, use: Use, quote: Quote) -> tuple[str, ...]:
         if isinstance(quote, Define) and quote.source not in self.manifest.sources:

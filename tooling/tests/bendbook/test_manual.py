@@ -30,7 +30,7 @@ def test_a_pages_files_build_in_the_starter_book(book, page):
 
 def test_the_reference_names_every_directive_key_option_and_flag():
     wanted = {
-        "directives": [
+        "directives figures charts": [
             word for name, record in DIRECTIVES.items() for word in (name, *record.__struct_fields__)
         ],
         "manifest": Table.__struct_fields__,
@@ -42,7 +42,8 @@ def test_the_reference_names_every_directive_key_option_and_flag():
         ],
     }
     for page, words in wanted.items():
-        spans = re.findall(r"`([^`\n]+)`", (REPOSITORY / f"docs/{page}.md").read_text())
+        text = "".join((REPOSITORY / f"docs/{name}.md").read_text() for name in page.split())
+        spans = re.findall(r"`([^`\n]+)`", text)
         assert not set(words) - set(re.findall(r"[\w-]+", " ".join(spans))), page
 
 

@@ -86,7 +86,7 @@ def test_a_sweep_has_a_value_and_metrics_for_each_point(book):
 
 
 def test_metrics_are_left_out_of_the_default_checksum(book):
-    book.write("code/a.c", c_program('printf("42\\ntook=0.%ds\\n", getpid());'))
+    book.write("code/a.c", c_program('printf("42\\ntook=0.000%ds\\n", getpid());'))
     book.manifest("[a]\nsource = 'a.c'\nmetrics = { took = 'took=(\\S+)s' }\nexpect = '42'")
     book.chapter('{{ timings("a") }}')
     book.run("check").ok()

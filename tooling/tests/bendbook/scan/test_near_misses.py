@@ -80,8 +80,15 @@ def test_a_note_stays_a_note(book, text):
 @pytest.mark.parametrize(
     "expression",
     [
-        *("2 * @", "@ + @", '"a" + @', "-@", "not @", "@ == 42", "@ or 1", '"4" in @', "@ | upper"),
-        *("@ is string", "@ if true else 1", "1 if @ else 2", "[@] | first", '(@ ~ "a") * 2', "quote(@)"),
+        *("@ ** 2", "@ // @", '"a" + @', "@ % 2", "not @", "@ == 42", "@ or 1", '"4" in @', "@ | upper"),
+        *(
+            "@ is string",
+            "@ if true else 1",
+            "1 if @ else 2",
+            "[@] | first",
+            '(@ ~ "a") * 2',
+            "2 * output('a')",
+        ),
     ],
 )
 def test_a_directives_result_is_not_computed_with(book, expression):

@@ -24,7 +24,8 @@ TIGHT_MOST_ROUNDS = 30
 TIGHT_SECONDS = 1.5
 TIGHT_SECONDS_A_JOB = 0.25
 
-# To retake disturbed runs, to decide claims and, for as many rounds as above, to narrow uncertain figures.
+UNCERTAIN_SECONDS = 5.0  # to narrow a figure whose interval says little, for as many rounds as above
+# To retake disturbed runs and to decide claims.
 MOST_SECONDS = 15.0
 MOST_ROUNDS = 200
 CLAIM_MOST_ROUNDS = 50  # that count; a narrower interval would not take in what biases a machine has
@@ -76,7 +77,7 @@ def wanted(sitting: Sitting, times: Mapping[Job, Times], *, draft: bool = False)
         or rounds >= OVERTIME_ROUNDS
     ):
         return []
-    is_cheap = spent < MOST_SECONDS and rounds < TIGHT_MOST_ROUNDS
+    is_cheap = spent < UNCERTAIN_SECONDS and rounds < TIGHT_MOST_ROUNDS
     open_ones = (each for each in questions if each.busy or each.undecided or (each.uncertain and is_cheap))
     still_open = {job for question in open_ones for job in question.jobs}
     return [job for job in free if job in still_open]

@@ -137,7 +137,7 @@ def test_an_uncertain_ratio_gets_more_rounds_where_they_are_cheap():
         wild = itertools.cycle([seconds, 2 * seconds, seconds / 2]).__next__
         return in_rounds({"a": wild, "b": lambda: seconds})["a"].rounds
 
-    assert rounds(0.4) > 10 and rounds(4) == 3
+    assert rounds(0.1) > 15 and rounds(4) == 3
 
 
 @given(ROUNDS, st.sampled_from("+-*/"), st.floats(0.01, 100))

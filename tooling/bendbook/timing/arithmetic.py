@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from bendbook.model.figures import Figure, Observation, Operation, Sign
+from bendbook.model.figures import RESOLUTION_SECONDS, Figure, Observation, Operation, Sign
 from bendbook.model.problems import BookError
 from bendbook.timing.display import show_interval
 from bendbook.timing.statistics import estimate
@@ -41,8 +41,13 @@ def speedup(baseline: Figure, subject: Figure) -> Figure:
     if resolved and top.value > 0:
         ratio = _combined(_divide, top, bottom, in_logs=True)
     else:
-        ratio = _of_ends(_divide, top, bottom, top.spread, bottom.spread)
+        ratio = _of_ends(_divide, top, bottom, _could_be(top), _could_be(bottom))
     return replace(ratio, unit="", shown_in="×", resolved=resolved, signed=False)
+
+
+def _could_be(figure: Figure) -> Ends:
+    low, high = figure.spread
+    return (low, high) if figure.resolved else (0, max(high, figure.high, RESOLUTION_SECONDS))
 
 
 def combine(sign: Sign, left: Figure, right: Figure) -> Figure:

@@ -223,7 +223,7 @@ def test_a_pasted_diagnostic_and_pasted_stderr_are_checked(book):
 
 def test_a_pasted_time_may_differ_but_the_checked_part_may_not(book):
     book.write("code/a.c", c_program('printf("sum=7 took %d\\n", getpid());'))
-    book.manifest("[a]\nsource = 'a.c'\nmetrics = { t = 'took (\\d+)' }")
+    book.manifest("[a]\nsource = 'a.c'\nmetrics = { t = { pattern = 'took (\\d+)', unit = 'ms' } }")
     book.chapter(tied('output("a")', "$ ./a\nsum=7 took 1"))
     assert "only a part of this output is checked" in book.published().words
     book.edit("chapters/index.md", "sum=7", "sum=8")

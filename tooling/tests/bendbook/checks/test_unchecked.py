@@ -99,7 +99,9 @@ def test_a_metric_takes_its_number_and_its_label_and_nothing_else(output, patter
 
 def test_a_result_inside_a_metrics_match_is_checked(book):
     book.write("code/a.sh", 'echo "sum=55 took 0.$$s"')
-    book.manifest("[a]\nsource = 'a.sh'\nmetrics = { t = '^sum=.* took ([\\d.]+)s' }")
+    book.manifest(
+        "[a]\nsource = 'a.sh'\nmetrics = { t = { pattern = '^sum=.* took ([\\d.]+)s', unit = 's' } }"
+    )
     book.run("accept").ok()
     book.edit("code/a.sh", "55", "99")
     book.run("check").fails("expected sum=55 took s, found sum=99 took s")

@@ -107,7 +107,7 @@ def test_an_accepted_output_stands_in_for_a_pin_that_is_not_there_yet(book):
 
 def test_times_in_a_pinned_output_may_vary(book):
     book.write("code/a.c", c_program('printf("sum=7\\ntook %d\\nend\\n", getpid());'))
-    book.manifest("[a]\nsource = 'a.c'\nmetrics = { t = 'took (\\d+)' }")
+    book.manifest("[a]\nsource = 'a.c'\nmetrics = { t = { pattern = 'took (\\d+)', unit = 'ms' } }")
     book.chapter('{{ output("a", lines="1-2") }}')
     book.run("accept").ok()
     book.run("check", "--fresh").ok()

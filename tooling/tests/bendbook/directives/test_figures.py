@@ -52,7 +52,7 @@ SENTENCES = [
         'figure(speedup("fast", against="slow", metric="took") / 5, unit="%"',
         'at_least="25%"',
         'at_least="40%"',
-        "31.2%",
+        "31%",
     ),
     (f"figure({COPIES} + {KERNEL}", 'at_most="0.2 s"', 'at_most="99 ms"', "100 ms"),
     (f'figure({COPIES} / ({COPIES} + {KERNEL}), unit="%"', "at_least=0.99", 'at_least="99.7%"', "99.6%"),
@@ -72,7 +72,7 @@ SENTENCES = [
     ('metric("fast", "rate"', 'at_least="40 GB/s"', 'at_least="40 GiB/s"', "41.8 GB/s"),
     ('metric("fast", "flops"', 'at_least="10 GFLOPS"', 'at_least="1 TFLOPS"', "12.0 GFLOPS"),
     ('figure(metric("fast", "cycles") / checksum("fast")', "at_most=4", 'at_most="2 cycles"', "3.00 cycles"),
-    (f'figure(size("rows.txt") / {FAST}', 'at_least="90 kB/s"', 'at_least="1 MB/s"', "97.1 kB/s"),
+    (f'figure(size("rows.txt") / {FAST}', 'at_least="90 kB/s"', 'at_least="1 MB/s"', "97 kB/s"),
     ('lines("rows.txt"', "at_least=4174", "at_most=4173", "4,174"),
     ('size("rows.txt", unit="bytes"', 'at_most="9 kB"', 'at_most="8 KiB"', "8,348 bytes"),
     ('lines("pow2.bend", "c", text="hundreds"', "at_least=200", "at_most=100", "hundreds"),
@@ -186,7 +186,6 @@ def test_checksums_and_counts_keep_their_digits(reporter):
         (f'figure({FAST} / {SLOW}, unit="%", at_most=25)', 'as in `at_most="25%"`'),
         (f'figure(1 / {FAST}, unit="Mrows/s")', "`Mrows` may have a prefix"),
         (f"{FAST} / ({COPIES} - {COPIES})", "this divides by zero"),
-        (f"{SLOW} / ({FAST} - 214 * {KERNEL})", "this divides by a figure that may be zero"),
         (f'{FAST} - time("fast", machine="box")', "terms from two machines, this one and `box`"),
         (f'figure({FAST}, text="quick")', "`text` needs `at_least` or `at_most`"),
         ('2 * speedup("fast", against="slow", at_least=9)', "`at_least` is for the whole expression"),
@@ -265,6 +264,8 @@ def test_a_figure_whose_interval_says_nothing_is_marked(reporter):
     reporter.edit("code/examples.toml", "args = [134, 4]", "args = [134, 130]\nruns = 4")
     ratio, difference = shown(reporter, 'speedup("fast", against="slow", metric="took")', f"{SLOW} - {FAST}")
     assert "uncertain" in ratio and "within noise" in difference
+    reporter.chapter(f"{{{{ {FAST} / ({SLOW} - {FAST}) }}}}")
+    reporter.run("check").fails("index.md:3: this divides by a figure that may be zero")
 
 
 @pytest.mark.parametrize(

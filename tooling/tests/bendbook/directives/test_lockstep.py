@@ -20,7 +20,7 @@ def test_it_runs_where_it_is_named_and_the_page_gives_its_instructions_and_its_s
     assert "GPU" not in page.text
     book.run("record", "box").ok()
     book.chapter('{{ useful("a", "simd:1", machine="box", at_most=0.5) }}')
-    book.run("check").fails("index.md:3: false claim: expected 0.0% to 50% of useful steps")
+    book.run("check").fails("index.md:3: false claim: expected at most 50% for the share of useful steps")
 
 
 def test_it_is_unavailable_with_the_reason(book):
@@ -38,5 +38,5 @@ def test_only_bend_has_it_and_only_it_has_a_share(book):
         '{{ time("a.c", "simd") }}\n{{ useful("a.bend", "cpu") }}\n{{ useful("a.bend", at_least=50) }}'
     )
     book.run("check").fails(
-        ":3: `a.c` has no lane `simd`", ":4: only a `simd` lane", ":5: useful(): `at_least`"
+        ":3: `a.c` has no lane `simd`", ":4: only a `simd` lane", ":5: `at_least` needs its unit"
     )

@@ -240,7 +240,7 @@ def test_a_chart_draws_its_figures_to_scale_and_says_them_in_words(book):
     bars, lines, stacked = page.select("svg")
     widths = bar_widths(bars)
     assert [round(width / widths[-1]) for width in widths] == [8, 4, 2, 1]
-    assert bars.one("desc").text.startswith("cpu:1 (1 thread): 8.0 s (range 7–9 s); cpu:2 (2 threads): 4 s")
+    assert bars.one("desc").text.startswith("cpu:1 (1 thread): 8 s (range 7–9 s); cpu:2 (2 threads): 4 s")
     heights = [y for _, y in dots(lines)]
     assert (heights[1] - heights[0]) == pytest.approx(2 * (heights[2] - heights[1]), abs=0.3)
     whole, entry = bar_widths(stacked)

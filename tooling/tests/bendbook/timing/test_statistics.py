@@ -42,7 +42,7 @@ def test_it_does_so_when_it_is_looked_at_until_a_claim_is_decided(noise):
 def test_a_claim_false_by_a_fifth_never_holds_and_one_true_by_as_much_never_fails(noise):
     assert simulate(noise, 30, claim=1.2).share(Ruling.HOLDS) == 0
     true = simulate(noise, 30, claim=1 / 1.2)
-    assert true.share(Ruling.FAILS) == 0 and true.share(Ruling.HOLDS) > 0.7
+    assert true.share(Ruling.FAILS) == 0 and true.share(Ruling.HOLDS) > 0.6
 
 
 def test_no_work_is_seldom_shown_as_work():

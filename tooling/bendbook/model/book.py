@@ -1,5 +1,6 @@
 """A book: all that its author wrote, read once. A plan: the work that will answer it."""
 
+import os
 import posixpath
 import unicodedata
 from collections import defaultdict
@@ -41,6 +42,10 @@ class Source(Struct, frozen=True):
     ends_line: bool = True  # its last line has a line end
     fence: Place | None = None  # of the first line, where a chapter holds it
 
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines) + ("\n" if self.ends_line else "")
+
 
 class Excerpt(Struct, frozen=True):
     """Line numbers in groups, with a gap shown between one group and the next."""
@@ -53,6 +58,9 @@ class Excerpt(Struct, frozen=True):
     hidden: tuple[int, ...] = ()  # the lines that `rustdoc_include` hands to mdBook, hidden
     # Snippets takes a file's last line end for an empty line. For each, how many lines come before it.
     blanks: tuple[int, ...] = ()
+    base: str = ""  # the file from which it shows the change
+    added: frozenset[int] = frozenset()
+    removed: dict[int, tuple[str, ...]] = {}  # the base's lines, by the line that now stands after them
 
 
 class Reference(Struct, frozen=True, eq=False):
@@ -76,7 +84,7 @@ class Reference(Struct, frozen=True, eq=False):
 
 class Published(Struct, frozen=True):
     named: set[str] = set()  # the examples that pages name
-    downloads: set[str] = set()
+    downloads: dict[str, str] = {}  # for each example, the one whose archive holds it
     listings: set[str] = set()
     withheld: dict[str, str] = {}  # why an example that would have a download has none
     chosen: set[str] = set()  # the files that a page quotes, or that the manifest names one by one
@@ -122,6 +130,28 @@ class Book(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def texts(self) -> dict[str, str]:
         return {chapter.name: chapter.text for chapter in self.chapters}
+
+    @cached_property
+    def fences(self) -> dict[str, list[Use]]:
+        """The ties of the fences that hold each inline example. A translation may repeat one."""
+        found = defaultdict(list)
+        for use in self.users:
+            if use.pasted and (name := use.directive.defines):
+                found[name].append(use)
+        return found
+
+    def text_of(self, file: str) -> str:
+        """Of a chapter or a source, by its name in messages."""
+        if file in self.texts:
+            return self.texts[file]
+        return self.sources[os.path.relpath(self.settings.root / file, self.settings.code_dir)].text
+
+    def chain_of(self, example: Example) -> list[Example]:
+        """The examples that it continues, from the first; and itself."""
+        chain = [example]
+        while chain[-1].table.continues:
+            chain.append(self.examples[chain[-1].table.continues])
+        return chain[::-1]
 
     @cached_property
     def pasted_whole(self) -> set[str]:

@@ -51,6 +51,11 @@ class Call(Struct, frozen=True):
         return Comparison(tuple(term for need in self.needs() for term in terms_of(need)))
 
     @property
+    def defines(self) -> str | None:
+        """The example whose text its fence holds."""
+        return None
+
+    @property
     def recording(self) -> str | None:
         """The file in `book/measurements/` that it shows, in place of this build's results."""
         return getattr(self, "machine", None)
@@ -72,6 +77,7 @@ class Pasted(Struct, frozen=True):
     first_line: int  # the chapter's line that holds the first of them
     language: str
     doubt: str = ""  # why it may hold more than its author meant it to
+    file: str = ""  # of the code, where the fence only includes that. `first_line` is then 1
 
 
 class Use(Struct, frozen=True, eq=False):
@@ -81,6 +87,7 @@ class Use(Struct, frozen=True, eq=False):
     place: Place
     numbers: tuple[Numbers, ...] = ()
     pasted: Pasted | None = None
+    attributes: frozenset[str] = frozenset()  # of the Rust fence that holds it, such as `no_run`
 
 
 class Span(Struct, frozen=True, eq=False):
@@ -104,6 +111,11 @@ def language_in(info: str) -> str:
     """What a fence's info string calls its language."""
     match = re.match(r"\{?\s*\.?([\w+#-]*)(?![\w=])", info)
     return match[1] if match else ""
+
+
+def attributes_in(info: str) -> frozenset[str]:
+    """What follows the language of a Rust fence."""
+    return frozenset(re.split(r"[\s,]+", info)[1:]) if language_in(info) == "rust" else frozenset()
 
 
 def without_hidden_mark(line: str) -> str | None:

@@ -70,7 +70,8 @@ class Remedy(Struct, frozen=True):
     command: Literal["accept", "fix"]
     description: str  # of the whole change
     entry: Value | Pin | None = None  # takes the place of the subject's in the lock
-    edits: tuple[Edit, ...] = ()  # to the chapter that holds the check
+    edits: tuple[Edit, ...] = ()  # to the file of the check's place
+    file: str = ""  # or to this one
 
 
 class Check(Struct, frozen=True, eq=False):

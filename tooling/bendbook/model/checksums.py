@@ -35,8 +35,10 @@ class Value(Struct, frozen=True, omit_defaults=True):
         return self.checksum or "no output"
 
 
-def value_of(stdout: bytes) -> Value:
+def value_of(stdout: bytes, *, unordered: bool = False) -> Value:
     data = stdout.rstrip()
+    if unordered:
+        data = b"\n".join(sorted(line.rstrip() for line in data.split(b"\n")))
     text = printable(data)
     if len(text) <= MAX_PLAIN_CHARS and "\n" not in text and text.encode() == data:
         return Value(text)

@@ -14,12 +14,21 @@ from bendbook.model.checksums import Value
 from bendbook.model.jobs import Program, Run
 from bendbook.model.lanes import Lane
 from bendbook.model.metrics import Metric
-from bendbook.model.problems import BookError
+from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Mebibytes, Seconds, Words
+from bendbook.text.sessions import Step
 from bendbook.text.words import suggest
 
 MANIFEST = "examples.toml"
-RUN_KEYS = ("expect", "expect_file", "stderr", "exit", "outputs")  # those that say what a run must do
+FRAGMENT, THREADS = "{fragment}", "{threads}"
+RUN_KEYS = (
+    "expect",
+    "expect_file",
+    "stderr",
+    "exit",
+    "outputs",
+    "varies",
+)  # those that say what a run must do
 
 Point = dict[str, Scalar]
 Filled = Annotated[str, Meta(pattern=r"\S")]
@@ -32,6 +41,10 @@ class Table(Struct, frozen=True, omit_defaults=True):
 
     source: str
     extends: str | None = None
+    continues: Filled | None = None
+    wrap: Filled | None = None
+    run: bool = True
+    tests: bool = False
     toolchain: Filled | None = None
     expect: str | int | dict[str, str | int] | None = None
     expect_file: Filled | None = None
@@ -44,12 +57,18 @@ class Table(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()
     rts: tuple[Scalar, ...] = ()
     inputs: tuple[str, ...] = ()
+    workdir: Filled | None = None
     stdin: str = ""
+    stdin_file: Filled | None = None
+    env: dict[str, Scalar] = {}
+    filters: dict[str, str] = {}
+    unordered: bool = False
+    varies: bool = False
     checksum: Filled | None = None
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None
     metrics: dict[str, Filled | Metric] = {}
     stderr: Filled | None = None
-    exit: Annotated[int, Meta(ge=0, le=255)] = 0
+    exit: Annotated[int, Meta(ge=0, le=255)] | str = 0
     outputs: tuple[Filled, ...] | dict[str, Digest] = ()
     fails: Filled | Annotated[tuple[Filled, ...], Meta(min_length=1)] | None = None
     needs: Literal["upstream"] | None = None
@@ -68,13 +87,20 @@ class Table(Struct, frozen=True, omit_defaults=True):
         return [name for name, new in self.replace.items() if isinstance(new, dict)]
 
     def given(self, keys: Iterable[str]) -> list[str]:
-        blank = Table("")
-        return [key for key in keys if getattr(self, key) != getattr(blank, key)]
+        return [key for key in keys if getattr(self, key) != getattr(_BLANK, key)]
+
+    @property
+    def wrapper(self) -> str | None:
+        """The file that `wrap` names, unless that is the text itself."""
+        return None if FRAGMENT in (self.wrap or "") else self.wrap
 
     @property
     def refusals(self) -> tuple[str, ...]:
         """All that the compiler must say."""
         return (self.fails,) if isinstance(self.fails, str) else self.fails or ()
+
+
+_BLANK = Table("")
 
 
 def point_label(point: Mapping[str, Scalar]) -> str:
@@ -113,6 +139,16 @@ def steps_at(point: Point, per: float | str, example: str) -> float:
     raise BookError(f"`per` needs a number above zero, and `{example}` has {per}={point[per]}")
 
 
+class Share(Struct, frozen=True, eq=False):
+    """Which part of a run is one example's, where the run is divided into steps or holds earlier examples."""
+
+    run: Run  # with which its job is started
+    parts: range
+    total: int  # parts of the whole run
+    lines: range  # of the program. Those of the examples that share the job cover it, with no overlap
+    after: str | None = None  # the example whose output comes first, where no divider marks its end
+
+
 class Case(Struct, frozen=True, eq=False):
     """An example at one point of its sweep. Without a sweep there is one, at the empty point."""
 
@@ -123,6 +159,7 @@ class Case(Struct, frozen=True, eq=False):
     expected: Value | None
     expected_by: str
     by_hand: dict[str, list[list[str]]]  # what a reader types, for each compiler; the first is the default
+    share: Share | None = None
 
 
 class Example(Struct, frozen=True, eq=False):
@@ -133,6 +170,8 @@ class Example(Struct, frozen=True, eq=False):
     lanes: tuple[Lane, ...]
     threaded: bool
     altered: frozenset[str] = frozenset()  # the files in which `replace` changes something
+    origins: tuple[Place, ...] = ()  # where each line of its program was written, unless in a file as it is
+    steps: tuple[Step, ...] = ()  # of a transcript
 
     @property
     def runnable(self) -> bool:
@@ -147,7 +186,8 @@ class Example(Struct, frozen=True, eq=False):
     def parts(self) -> set[str]:
         """The files that it uses beside its source. One that is only there, and left empty, is not used."""
         programs = [case.program for case in self.cases]
-        return {name for p in programs for name, data in (p.inputs | p.files).items() if data} - {self.source}
+        found = {name for p in programs for name, data in (p.inputs | p.files).items() if data}
+        return found - {self.source, *([] if self.table.wrapper else [programs[0].source])}
 
     @property
     def placeholders(self) -> set[str]:

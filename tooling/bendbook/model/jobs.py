@@ -42,6 +42,7 @@ class Program(Struct, frozen=True, dict=True):
     needs_upstream: bool = False
     chosen: str = ""  # the name that its table gives as `toolchain`
     target: tuple[str, ...] = ()  # what its project's build tool calls it
+    tests: bool = False  # its tests are what runs
 
     @cached_property
     def key(self) -> str:
@@ -63,9 +64,18 @@ class Run(Struct, frozen=True):
     metrics: dict[str, Metric] = {}
     stderr: str | None = None  # must be in every run's
     rts: tuple[str, ...] = ()
-    exit: int = 0
+    exit: int | str = 0  # a status, or the name of a signal
     outputs: tuple[str, ...] = ()  # files that it must write
     prints_picture: bool = False
+    stdin_file: str = ""  # among the inputs
+    env: dict[str, str] = {}
+    workdir: str = ""
+    filters: dict[str, str] = {}
+    unordered: bool = False
+    varies: bool = False  # its `outputs` may differ from run to run
+    divided: bool = (
+        False  # what it prints is kept in parts, and checked as the output of several examples or steps
+    )
 
 
 class Job(Struct, frozen=True, eq=False, dict=True):
@@ -90,7 +100,15 @@ class Job(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def _work(self) -> str:
-        return digest(self.program.key, self.run, self.limits, self.env, self.runs, self.products)
+        return digest(
+            self.program.key,
+            self.run,
+            list(self.run.filters),
+            self.limits,
+            self.env,
+            self.runs,
+            self.products,
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -106,7 +124,14 @@ class Job(Struct, frozen=True, eq=False, dict=True):
         settings: list[object] = [program.flags, run.args, run.stdin, run.checksum, metrics, commands]
         if run.rts:
             settings.append(run.rts)
-        later = {"exit": run.exit, "outputs": run.outputs, "fails": program.fails, "chosen": program.chosen}
+        later: dict[str, object] = {
+            "exit": run.exit,
+            "outputs": run.outputs,
+            "fails": program.fails,
+            "chosen": program.chosen,
+        }
+        later |= {key: getattr(run, key) for key in ("stdin_file", "env", "workdir", "unordered", "varies")}
+        later |= {"filters": tuple(run.filters.items()), "tests": program.tests}
         settings += [(key, value) for key, value in later.items() if value]
         files = {name: _with_line_feeds(data) for name, data in program.files.items()}
         return digest(program.source, files, inputs, settings)[:32]

@@ -9,7 +9,7 @@ from bendbook.model.checksums import Value
 from bendbook.text.words import count
 
 Digests = tuple[tuple[str, str], ...]  # the name and the digest of each file that a run wrote, by name
-_PER_RUN = ("values", "stderr_texts", "stderr_values", "digests")
+_PER_RUN = ("values", "stderr_texts", "stderr_values", "digests", "parts")
 STDOUT = ""  # among the written files: all that was printed, where that is a picture
 
 
@@ -67,6 +67,14 @@ class Seen(Struct, frozen=True):
         return Seen(other.stamps | self.stamps, self.code | other.code, self.blind or other.blind)
 
 
+class Part(Struct, frozen=True):
+    """What one step of a divided run printed, and how it ended."""
+
+    stdout: bytes
+    stderr: bytes
+    status: int  # less than zero for a signal
+
+
 class Product(Struct, frozen=True):
     """Something that a compiler made: the binary, which has no text, or its assembly."""
 
@@ -94,6 +102,8 @@ class Measurement(Struct, frozen=True):
     stderr_values: tuple[Value, ...] = ()  # each distinct one, less the metrics in it
     digests: tuple[Digests, ...] = ()  # each distinct set that a run gave, where the job has `outputs`
     written: dict[str, bytes] = {}  # by the first run
+    parts: tuple[tuple[Part, ...], ...] = ()  # of each distinct run that was divided, as far as it came
+    coloured: str = ""  # what the first run printed, if that has colour codes
     products: dict[str, Product] = {}
     launches: int | None = None
     lockstep: Lockstep | None = None

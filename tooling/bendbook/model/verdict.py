@@ -51,6 +51,9 @@ class Verdict:
         """Recorded and cited results have none."""
         return tuple(self._jobs[result.case, result.lane] for result in results if result.origin.name is None)
 
+    def jobs_of_case(self, case: str) -> list[Job]:
+        return [job for job in self.plan.jobs if job.case == case]
+
     def expected(self, case: str) -> Value | None:
         """The checksum that a case is held to."""
         return next((check.expected for check in self.about(case, Topic.STDOUT) if check.expected), None)

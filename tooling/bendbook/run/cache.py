@@ -18,7 +18,7 @@ from bendbook.timing.stopping import is_trustworthy, wanted
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
 from bendbook.toolchains.registry import toolchain_of
 
-METHOD = 7  # raise this when a change to measuring makes cached measurements wrong
+METHOD = 8  # raise this when a change to measuring makes cached measurements wrong
 
 
 class _Entry(Struct, frozen=True):
@@ -110,7 +110,7 @@ class MeasurementCache:
             return bool(job.program.fails) and all(words in measurement.stderr for words in job.program.fails)
         if measurement.ending is Ending.UNAVAILABLE:
             return job.lane != lanes.GPU or not self._executor.compiler(job.program.tool).has_gpu()
-        return measurement.ending is not Ending.FAILED
+        return measurement.ending is not Ending.FAILED and not measurement.reason
 
 
 def can_read_files(job: Job) -> bool:
@@ -118,7 +118,7 @@ def can_read_files(job: Job) -> bool:
 
 
 def _outcome(measurement: Measurement) -> object:
-    return measurement.toolchain, measurement.values, measurement.digests
+    return measurement.toolchain, measurement.values, measurement.digests, measurement.reason
 
 
 def _grade(measurement: Measurement) -> int:

@@ -13,12 +13,13 @@ from msgspec.structs import replace
 from bendbook.model import lanes
 from bendbook.model.jobs import Job, Tool
 from bendbook.model.measurements import Ended, Ending, Measurement, Seen
+from bendbook.model.outcomes import shown_text
 from bendbook.run.building import BuildRunner, Compilation
 from bendbook.run.machine_lock import machine_lock
 from bendbook.run.process import CannotStart, Supervisors
 from bendbook.run.runner import Built, Runner
 from bendbook.run.scratch import Snapshot
-from bendbook.run.shown import ShortNames, shown_text
+from bendbook.run.shown import ShortNames
 from bendbook.run.stamps import Stamps
 from bendbook.toolchains.base import Compiler, Failed, Rejected, Unavailable
 from bendbook.toolchains.machine import this_machine

@@ -46,9 +46,11 @@ def plan(book: Book, timing: Timing = Timing.LOCAL) -> Plan:
             with suppress(BookError):  # its check will say so
                 comparisons.append(use.directive.comparison(partial(jobs.terms, own), book.sizes))
     if timing is Timing.EVERYTHING:
-        examples = (example for example in book.examples.values() if example.runnable)
+        examples = (
+            example for example in book.examples.values() if example.runnable and _can_be_timed(example)
+        )
         runs = ([job for job in jobs.of(example) if job.lane != lanes.COMPILE] for example in examples)
-        comparisons += [Comparison(tuple(map(Term, own))) for own in runs]
+        comparisons += [Comparison(tuple(map(Term, own))) for own in runs if not own[0].run.divided]
     every_job = tuple(job for example in book.examples.values() for job in jobs.of(example))
     problems = (*book.problems, *refused.values()) or tuple(_lanes_required_in_vain(book, every_job))
     return Plan(book, every_job, tuple(c for c in comparisons if c.terms), frozenset(refused), problems)
@@ -74,10 +76,19 @@ def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
                 raise BookError(
                     f"`{example.name}` has no lane `{named[0]}`{suggest('', map(str, example.lanes))}"
                 )
+            if need.timed and not _can_be_timed(example):
+                raise BookError(
+                    f"`{example.name}` is a transcript, or continues another example, "
+                    f"so it has no time of its own"
+                )
             if need.net and example.name not in book.floors:
                 raise BookError(f"`net=true` needs a `floor` in the table of `{example.name}`")
         if example.runnable and usable != ():
             yield _Selection(need, example, usable)
+
+
+def _can_be_timed(example: Example) -> bool:
+    return not (example.steps or example.table.continues)
 
 
 def _check_build(need: Need, example: Example) -> None:
@@ -154,7 +165,9 @@ class _Jobs:
                 case.name,
                 lane,
                 case.program,
-                replace(case.run, prints_picture=True) if example.name in self._drawn else case.run,
+                replace(
+                    case.share.run if case.share else case.run, prints_picture=example.name in self._drawn
+                ),
                 limits,
                 env=options.env,
                 runs=table.runs,

@@ -58,6 +58,7 @@ class Supervisors:
             "seconds": limits.seconds,
             "memory": limits.memory_mib * 2**20,
             "output": limits.output_mib * 2**20,
+            "terminal": command.terminal,
             "timed": timed,
             "watched": not timed and os.environ.get("BENDBOOK_WATCH") != "0",
             "stopwatch": self._stopwatch if timed else None,

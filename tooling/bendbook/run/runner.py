@@ -9,18 +9,20 @@ from pathlib import Path, PurePath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook.model.checksums import Value, checked_part, digest_of, value_of
-from bendbook.model.jobs import Job, Limits, Run
+from bendbook.model.checksums import digest_of
+from bendbook.model.examples import THREADS
+from bendbook.model.jobs import Job, Limits
 from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample, Seen
+from bendbook.model.outcomes import outcome_of, parts_of
 from bendbook.run.printed_metrics import read_metrics
 from bendbook.run.process import Supervisors
 from bendbook.run.scratch import LAID_OUT_AT, Snapshot, empty, files_in, lay_out
-from bendbook.run.shown import ShortNames, shown_text
+from bendbook.run.shown import ShortNames
 from bendbook.run.stamps import Stamps
-from bendbook.text.plain import printable
 from bendbook.text.words import suggest
 from bendbook.toolchains.base import Build, Compiler, Failed
 from bendbook.toolchains.commands import Finished, environment
+from bendbook.toolchains.registry import CODE_SUFFIXES
 
 DRIVER_CACHES = (".cache", ".nv")  # all that a run finds of earlier ones, so a runner's first is a cold one
 
@@ -41,9 +43,16 @@ class Runner:
         self._job, self._built, self._folder, self._supervisors = job, built, folder, supervisors
         self._machine, self._stamps = machine, stamps
         build = replace(built.build, copy=folder / "code")
-        command = built.compiler.command(job, build, job.lane.threads or machine.cores, folder)
+        threads = job.lane.threads or machine.cores
+        args = tuple(word.replace(THREADS, str(threads)) for word in job.run.args)
+        command = built.compiler.command(
+            replace(job, run=replace(job.run, args=args)), build, threads, folder
+        )
         env = {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")} | environment(job.env)
-        self._command = replace(command, env=env | command.env)
+        own = {name: value.replace(THREADS, str(threads)) for name, value in job.run.env.items()}
+        self._command = replace(
+            command, env=env | command.env | own, folder=job.run.workdir or command.folder
+        )
         self._is_interpreted = any(str(build.copy) in word for word in command.args)
 
     def sample(self, stop: threading.Event, *, timed: bool) -> Sample:
@@ -53,31 +62,43 @@ class Runner:
             command = replace(command, env={"PYTHONDONTWRITEBYTECODE": "1"} | command.env)
         finished = self._supervisors.run(command, code, job.limits, stop, self._folder / "stdin", timed)
         evidence = self._built.compiler.examine(job, finished, self._folder)
-        if fault := finished.fault(job.limits, job.run.exit):
+        finished = finished if evidence.stdout is None else replace(finished, stdout=evidence.stdout)
+        stdout, stderr = map(self._built.short_names, (finished.stdout, evidence.stderr))
+        stdout = finished.stdout if job.run.prints_picture else stdout
+        parts = (parts_of(stdout, stderr, finished.code),) if job.run.divided else ()
+        seen, fault = Seen() if timed else self._seen(finished), finished.fault(job.limits, job.run.exit)
+        if fault and parts and not timed:  # the checks say which example or step is to blame
+            stopped = fault if finished.stopped else ""
+            outcome = Measurement(
+                Ending.RAN,
+                evidence.tool,
+                reason=stopped,
+                compiled=True,
+                runs=0 if stopped else 1,
+                parts=parts,
+                seen=seen,
+            )
+            return Sample(finished.seconds, outcome=outcome)
+        if fault:
             raise Failed(fault, evidence.stderr or finished.stdout)
         if evidence.launches == 0:
             raise Failed("launched no kernel, so its work was not done on the device", evidence.stderr)
-        stdout, stderr = map(self._built.short_names, (finished.stdout, evidence.stderr))
-        stdout = finished.stdout if job.run.prints_picture else stdout
-        if job.run.stderr and job.run.stderr not in printable(stderr):
-            raise Failed(f"did not print `{job.run.stderr}` on stderr, as its `stderr` says", stderr)
+        outcome = outcome_of(job.run, stdout, stderr)
+        if outcome.ending is Ending.FAILED:
+            raise Failed(outcome.reason, outcome.stderr.encode())
         written = {name: _written(code, name, job.limits) for name in job.run.outputs}
-        outcome = Measurement(
-            Ending.RAN,
+        digests = tuple((name, digest_of(data)) for name, data in written.items())
+        outcome = replace(
+            outcome,
+            toolchain=evidence.tool,
             device=evidence.device or self._machine.processor,
-            compiled=True,
-            values=(_value(job.run, stdout),),
-            runs=1,
-            stdout=shown_text(stdout),
             shortened=stdout != finished.stdout,
-            stderr=shown_text(stderr),
-            stderr_texts=(shown_text(stderr),),
-            stderr_values=(_value(replace(job.run, checksum=None), stderr),),
-            digests=(tuple((name, digest_of(data)) for name, data in written.items()),) if written else (),
+            digests=(digests,) if digests and not job.run.varies else (),
             written=written | {STDOUT: finished.stdout} if job.run.prints_picture else written,
+            parts=parts,
             launches=evidence.launches,
             lockstep=evidence.lockstep,
-            seen=Seen() if timed else self._seen(finished),
+            seen=seen,
         )
         metrics, units = read_metrics(job.run, finished, evidence.stderr, self._machine.cores)
         usage = finished.user, finished.memory
@@ -92,15 +113,19 @@ class Runner:
         empty(folder, keep=["home"])
         empty(folder / "home", keep=DRIVER_CACHES)
         (folder / "tmp").mkdir()
-        (folder / "stdin").write_bytes(job.run.stdin.encode())
+        stdin = job.program.inputs[job.run.stdin_file] if job.run.stdin_file else job.run.stdin.encode()
+        (folder / "stdin").write_bytes(stdin)
         lay_out(folder / "code", snapshot.files if self._is_interpreted else job.program.inputs)
+        (folder / "code" / job.run.workdir).mkdir(parents=True, exist_ok=True)
         for name in job.run.outputs:
             with suppress(FileNotFoundError):
                 os.utime(folder / "code" / name, (LAID_OUT_AT, LAID_OUT_AT))
 
     def _seen(self, finished: Finished) -> Seen:
-        """An input is data, unless it is in a language whose imports nobody follows."""
+        """An input is data, unless it is code in a transcript, or in a language whose imports are unknown."""
         seen, program = seen_by(finished, self._folder / "code", self._stamps), self._job.program
+        if self._command.terminal:
+            return replace(seen, code=frozenset(name for name in seen.code if name.endswith(CODE_SUFFIXES)))
         kin = PurePath(program.source).suffix if program.tool.recipe else None
         code = (name for name in seen.code if name in program.files or PurePath(name).suffix == kin)
         return replace(seen, code=frozenset(code if self._is_interpreted else ()))
@@ -124,10 +149,3 @@ def _written(folder: Path, name: str, limits: Limits) -> bytes:
             f"wrote more to `{name}` than the output limit of {limits.output_mib} MiB (`max_output`)"
         )
     return path.read_bytes()
-
-
-def _value(run: Run, stdout: bytes) -> Value:
-    checked = checked_part(stdout, run.checksum, [metric.pattern for metric in run.metrics.values()])
-    if checked is None:
-        raise Failed(f"printed nothing that matches its `checksum` pattern `{run.checksum}`", stdout)
-    return value_of(checked)

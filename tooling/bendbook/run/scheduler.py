@@ -18,6 +18,7 @@ from bendbook.run.machine_lock import machine_lock
 from bendbook.run.progress import Progress
 from bendbook.run.runner import Runner
 from bendbook.run.stamps import Stamps
+from bendbook.text.words import listed
 from bendbook.timing.rounds import sit
 from bendbook.timing.sittings import Sitting, arrange, distinct
 from bendbook.toolchains.commands import environment_digest
@@ -192,7 +193,10 @@ class Scheduler:
             if ran.ending is Ending.RAN:
                 build = executor.build(job, stop)[1]
                 found[job] = replace(
-                    ran, toolchain=build.toolchain, proved=build.proved, seen=build.seen | ran.seen
+                    ran,
+                    toolchain=listed(filter(None, [build.toolchain, ran.toolchain])),
+                    proved=build.proved,
+                    seen=build.seen | ran.seen,
                 )
         return found
 

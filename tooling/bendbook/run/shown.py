@@ -5,9 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from bendbook.model.checksums import MAX_STORED_OUTPUT
-from bendbook.text.terminal import on_screen
-
 _IN_SCRATCH = {b"/code/": b"", b"/code": b".", b"/home": b"~", b"/tmp": b"/tmp", b"/": b"", b"": b"."}
 _LIBRARY = re.compile(rb"<python>/lib(?:64)?/python3\.\d+t?/(site-packages/)?")
 _MODULE = re.compile(rb"""(?<![\w.~>/-])/[^\s"':]{1,1000}\.py\b""")
@@ -50,11 +47,3 @@ class ShortNames:
             top = top.parent
         is_module = top != path or match.string.startswith(b'", line ', match.end())
         return b"<site-packages>/" + bytes(path.relative_to(top.parent)) if is_module else match[0]
-
-
-def shown_text(data: bytes) -> str:
-    shown = on_screen(data).rstrip().encode()
-    if len(shown) <= MAX_STORED_OUTPUT:
-        return shown.decode()
-    start = shown[: shown.rfind(b"\n", 0, MAX_STORED_OUTPUT) + 1 or MAX_STORED_OUTPUT]
-    return f"{start.decode(errors='ignore').rstrip()}\n… and {len(shown) - len(start):,} more bytes"

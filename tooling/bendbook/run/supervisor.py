@@ -88,6 +88,24 @@ def kill_group(leader: int, number: int) -> bool:
     return True
 
 
+def open_terminal() -> tuple[int, int]:
+    """Our end and the program's. It passes bytes on as they are, and is nobody's controlling terminal."""
+    import termios
+    import tty
+
+    ours, theirs = os.openpty()
+    tty.setraw(theirs)
+    termios.tcsetwinsize(theirs, (24, 80))
+    return ours, theirs
+
+
+def read_some(descriptor: int) -> bytes:
+    try:
+        return os.read(descriptor, 2**16)
+    except OSError:  # how a terminal says that its other end is closed
+        return b""
+
+
 class Timer:
     """What is kept of a timed run beside its output. Made before the clock starts, since it loads psutil."""
 
@@ -127,6 +145,10 @@ class Supervised:
     def run(self) -> dict[str, Any]:
         request = self.request
         (out, out_end), (err, err_end), (report, report_end) = os.pipe(), os.pipe(), os.pipe()
+        if request["terminal"]:
+            os.close(out)
+            os.close(out_end)
+            out, out_end = open_terminal()
         self.output, self.open = {out: bytearray(), err: bytearray()}, [out, err]
         stdin = os.open(request["stdin"], os.O_RDONLY)
         options = {key: request[key] for key in ("args", "executable", "cwd", "env")}
@@ -141,7 +163,11 @@ class Supervised:
                 timer = Timer() if request["timed"] else None
                 start = time.perf_counter()
                 child = subprocess.Popen(
-                    **options, stdin=stdin, stdout=out_end, stderr=err_end, start_new_session=True
+                    **options,
+                    stdin=stdin,
+                    stdout=out_end,
+                    stderr=out_end if request["terminal"] else err_end,
+                    start_new_session=True,
                 )
             finally:
                 for descriptor in (stdin, out_end, err_end, report_end):
@@ -201,7 +227,7 @@ class Supervised:
         for descriptor in ready:
             if descriptor == 0:
                 next_request(self.scratch)  # during a run, this can only be a dismissal
-            elif not (data := os.read(descriptor, 2**16)):
+            elif not (data := read_some(descriptor)):
                 self.open.remove(descriptor)
             elif descriptor in self.output:
                 self.output[descriptor] += data

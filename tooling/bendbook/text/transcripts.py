@@ -1,13 +1,17 @@
-"""Pasted output. The commands that open it are only shown, and `...` stands for any lines."""
+"""Commands and their output, as authors paste them. A line `...` stands for any lines."""
 
 import re
-import shlex
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from difflib import SequenceMatcher
+from itertools import filterfalse
 
 ANY = "..."
 _COMMAND = re.compile(r"\$ +(?![-+(]?[\d.,]*\d\b)\S")  # `$ 42.00` is money
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *["'\\]?([A-Za-z_]\w*)""")
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#.*""")
+_OPENERS, _CLOSERS = ("if", "for", "while", "until", "case", "{"), ("fi", "done", "esac", "}")
+Key = Callable[[str], str]  # equal for lines that count as the same
 
 
 def is_command(line: str) -> bool:
@@ -38,17 +42,18 @@ def end_of_command(lines: Sequence[str], row: int) -> int:
 
 
 def _goes_on(command: str, following: str) -> bool:
-    return command.endswith(("\\", "|", "&&")) or (
-        following.startswith("> ") and not _HERE_DOCUMENT.search(command) and _has_open_quote(command)
-    )
-
-
-def _has_open_quote(command: str) -> bool:
-    try:
-        shlex.split(command, comments=True)
-    except ValueError:
+    if command.endswith(("\\", "|", "&&")):
         return True
-    return False
+    if not following.startswith(
+        (">", " ", "\t", "done", "fi", "else", "elif", "esac", "}", ")")
+    ) or _HERE_DOCUMENT.search(command):
+        return False
+    code = _QUOTED.sub(" ", re.sub(r"(?m)^[$>] ?", "", command))
+    if set(code) & set("\"'"):
+        return following.startswith(">")
+    words = re.findall(r"(?:^|[;&|()]|\b(?:do|then|else)\b)\s*(\w+|[{}])(?!\S*=)", code, re.M)
+    depth = sum((word in _OPENERS) - (word in _CLOSERS) for word in words)
+    return depth > 0 or code.count("(") > code.count(")")
 
 
 def split(pasted: Sequence[str], output: Collection[str]) -> tuple[list[str], list[str], list[str]]:
@@ -65,10 +70,15 @@ def split(pasted: Sequence[str], output: Collection[str]) -> tuple[list[str], li
     return lines[:start], lines[start:end], lines[end:]
 
 
-def matches(pasted: Sequence[str], printed: Sequence[str]) -> bool:
-    printed = trimmed(printed)
+def matches(
+    pasted: Sequence[str], printed: Sequence[str], *, unordered: bool = False, key: Key = str
+) -> bool:
+    pasted, printed = (list(map(key, trimmed(lines))) for lines in (pasted, printed))
+    if unordered:
+        named, found = Counter(filterfalse(is_any, pasted)), Counter(printed)
+        return named <= found if any(map(is_any, pasted)) else named == found
     reached = {0}  # how many of the printed lines the pasted ones so far can stand for
-    for line in trimmed(pasted):
+    for line in pasted:
         if is_any(line) and reached:
             reached = set(range(min(reached), len(printed) + 1))
         else:
@@ -76,13 +86,14 @@ def matches(pasted: Sequence[str], printed: Sequence[str]) -> bool:
     return len(printed) in reached
 
 
-def corrected(pasted: Sequence[str], printed: Sequence[str]) -> list[str]:
+def corrected(pasted: Sequence[str], printed: Sequence[str], key: Key = str) -> list[str]:
     """What it printed, with a `...` wherever the author had one."""
     old, printed = trimmed(pasted), trimmed(printed)
     lines: list[str] = []
-    for tag, start, end, first, after in SequenceMatcher(None, old, printed, autojunk=False).get_opcodes():
+    matcher = SequenceMatcher(None, list(map(key, old)), list(map(key, printed)), autojunk=False)
+    for tag, start, end, first, after in matcher.get_opcodes():
         lines += old[start:end] if tag == "equal" else _in_place_of(old[start:end], printed[first:after])
-    return lines if matches(lines, printed) else printed
+    return lines if matches(lines, printed, key=key) else printed
 
 
 def _in_place_of(old: list[str], new: list[str]) -> list[str]:

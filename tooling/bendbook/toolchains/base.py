@@ -82,6 +82,7 @@ class Toolchain(ABC):
     needs_main = False  # else any file can be run, so one that another example uses is taken for a module
     folder_mains: Mapping[str, str] = {}  # a file that marks a project, and the program that it stands for
 
+    divider = ""  # a line that prints `DIVIDER` on both streams, so that a chain of fences can share a run
     products: tuple[str, ...] = ()  # what its compilers can `emit`
 
     def tool(self, files: Files, settings: Settings) -> Tool:
@@ -178,6 +179,8 @@ class Evidence(Struct, frozen=True):
     launches: int | None = None
     spoiled: bool = False
     lockstep: Lockstep | None = None
+    stdout: bytes | None = None  # in place of what it printed
+    tool: str = ""  # another compiler that it was seen to start
 
 
 class Compiler(ABC):

@@ -1,7 +1,6 @@
 """Commands, what they are given of the environment, and how they ended."""
 
 import os
-import signal
 import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bendbook.model.jobs import Limits, digest
+from bendbook.model.outcomes import wrong_ending
 
 # What a program is given of the build's environment. Secrets are not among these.
 ALLOWED = (
@@ -31,6 +31,7 @@ class Command(Struct, frozen=True):
     env: dict[str, str] = {}
     executable: str | None = None  # where it differs from `args[0]`, which a program can print
     folder: str = ""  # in which it starts, below the usual one
+    terminal: bool = False  # both its streams go to one terminal, and come back as stdout
     aside: bool = False  # of a build: a reader would not run it, so it is no part of the time to compile
 
 
@@ -45,7 +46,7 @@ class Finished(Struct, frozen=True):
     lost: float = 0
     seen: tuple[dict[str, str], list[str]] | None = None  # what the watcher saw, if there was one
 
-    def fault(self, limits: Limits, status: int = 0) -> str | None:
+    def fault(self, limits: Limits, status: int | str = 0) -> str | None:
         """What went wrong, as the end of a sentence about the program."""
         if self.stopped:
             return {
@@ -54,11 +55,7 @@ class Finished(Struct, frozen=True):
                 "output": f"was stopped at the output limit of {limits.output_mib} MiB (`max_output`)",
                 "children": "left child processes running 0.5 s after its exit; they were stopped",
             }[self.stopped]
-        if self.code < 0:
-            return f"crashed with signal {-self.code} ({signal.strsignal(-self.code)})"
-        if self.code != status:
-            return f"exited with status {self.code}, where {status} was expected (`exit`)"
-        return None
+        return wrong_ending(self.code, status)
 
 
 def environment(names: Iterable[str] = ()) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """A toolchain that an author describes in the book's configuration."""
 
+import posixpath
 import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from bendbook.model.jobs import Job, Program, Run, Tool
+from bendbook.model.outcomes import DIVIDER
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Recipe, Settings
 from bendbook.toolchains.base import (
@@ -35,6 +37,8 @@ class Custom(Toolchain):
         self._recipe, self._reader = recipe, reader
         self.name = name
         self.suffixes = tuple("." + suffix.lstrip(".") for suffix in recipe.suffixes)
+        if not recipe.build and posixpath.basename(recipe.run[0]) in ("sh", "bash", "dash", "ksh", "zsh"):
+            self.divider = f"command printf '{DIVIDER}' 0; command printf '{DIVIDER}' 0 >&2"
         self.products = ("binary",) if any("{binary}" in word for word in recipe.build) else ()
         self.threaded = any("{threads}" in word for word in recipe.run)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bendbook.model.book import Syntax
+from bendbook.model.examples import Table
 from bendbook.model.jobs import Tool
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Options, Recipe
@@ -18,12 +19,14 @@ from bendbook.toolchains.c.language import C, Cpp, Cuda, OpenCL
 from bendbook.toolchains.custom import Custom
 from bendbook.toolchains.python.language import Python
 from bendbook.toolchains.rust.language import Rust
+from bendbook.toolchains.transcripts import Console, Pycon, Transcript
 
 GROUP = "bendbook.toolchains"
 
-ALWAYS_ON = (Bend(), C(), OpenCL(), Cuda())
+ALWAYS_ON = (Bend(), C(), OpenCL(), Cuda(), Console(), Pycon())
 BUILT_IN = {toolchain.name: toolchain for toolchain in (*ALWAYS_ON, Python(), Cpp(), Rust())}
 
+CODE_SUFFIXES = tuple(suffix for each in BUILT_IN.values() for suffix in (*each.suffixes, *each.syntaxes))
 # The compilers that a table can name without a word in the configuration.
 _COMPILERS = {
     "bendlet": Recipe(language="bend", compiler="bendlet"),
@@ -64,6 +67,13 @@ class Toolchains:
     def for_file(self, source: str) -> Toolchain | None:
         return next((toolchain for toolchain in self.active if source.endswith(toolchain.suffixes)), None)
 
+    def of_table(self, table: Table, source: str) -> tuple[Toolchain, Recipe | None]:
+        if table.toolchain:
+            return self.named(table.toolchain, source)
+        if found := self.for_file(source):
+            return found, None
+        raise BookError(f"no toolchain knows `{source}`; {self.missing(source)}")
+
     def named(self, name: str, source: str) -> tuple[Toolchain, Recipe | None]:
         """What a table's `toolchain` means and, where it chooses a compiler, the recipe that does."""
         recipe = self._recipes.get(name)
@@ -72,7 +82,7 @@ class Toolchains:
         known = {toolchain.name: toolchain for toolchain in (*BUILT_IN.values(), *self._languages)}
         if (toolchain := known.get((recipe and recipe.language) or name)) is None:
             raise BookError(f"unknown toolchain `{name}`{suggest(name, [*self._recipes, *known])}")
-        if not source.endswith(toolchain.suffixes):
+        if not source.endswith(toolchain.suffixes) and not isinstance(toolchain, Transcript):
             raise BookError(f"the toolchain `{name}` does not build files like `{source}`")
         return toolchain, recipe
 

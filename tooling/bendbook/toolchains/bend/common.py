@@ -22,12 +22,12 @@ RECOMPILING = b"compiling the GPU program"
 
 class BendCompiler(Compiler):
     def __init__(self, command: list[str], label: str, version: str) -> None:
-        self._command = command
+        self.start = command
         self.label = label
         self.version = version
 
     def build(self, program: Program, site: Site) -> Build:
-        start = (*self._command, base.as_argument(program.source))
+        start = (*self.start, base.as_argument(program.source))
         # Only bendlet lists its proofs. Upstream's verdict is the same for a file that has none.
         proofs = site.folder / "proofs"
         proofs.touch()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from shutil import which
 
+from bendbook.model.outcomes import DIVIDER
 from bendbook.toolchains.api import (
     Build,
     Command,
@@ -36,6 +37,11 @@ class Python(Toolchain):
     reader = "bendbook.toolchains.python.reading"
     suffixes = (".py",)
     syntaxes = dict.fromkeys((".py", ".pyi"), Syntax("python", "# …"))
+    divider = (
+        '[(stream.flush(), __import__("os").write(stream.fileno(), '
+        f'{(DIVIDER % 0).encode()!r})) for stream in map(vars(__import__("sys")).get, '
+        f'["__stdout__", "__stderr__"])]'
+    )
     fence_names = ("python3",)
     folder_mains = dict.fromkeys(["__main__.py"], "__main__.py")
 
@@ -63,14 +69,14 @@ class Interpreter(Compiler):
         code, self.version = ask([command, "-I", "-c", _DESCRIBE])
         if code:
             raise Failed(f"needs Python, and `{command}` does not run; install it", self.version.encode())
-        self._path, prefix, base, self.label, *_ = self.version.split("\n")
+        self.path, prefix, base, self.label, *_ = self.version.split("\n")
         self.short_names = {folder: "<python>" for folder in (prefix, base) if not folder.startswith("/usr")}
 
     def build(self, program: Program, site: Site) -> Build:
         """Its modules are left to the run, which shows which of them are really imported."""
         sources = [as_argument(name) for name in program.files if name.endswith(".py")]
         sources = sources if program.fails else [as_argument(program.source)]
-        return Build(site.folder, site.compile(self._path, "-I", "-m", "py_compile", *sources))
+        return Build(site.folder, site.compile(self.path, "-I", "-m", "py_compile", *sources))
 
     def command(self, job: Job, build: Build, threads: int, home: Path) -> Command:
-        return Command((self._path, *job.program.flags, build.path(job.program.source), *job.run.args))
+        return Command((self.path, *job.program.flags, build.path(job.program.source), *job.run.args))

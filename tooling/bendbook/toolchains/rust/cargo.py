@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -18,6 +19,7 @@ from bendbook.toolchains.commands import ask
 MANIFEST = "Cargo.toml"
 PINS = ("rust-toolchain", "rust-toolchain.toml")
 CONFIGS = (".cargo/config", ".cargo/config.toml")
+_PROFILE = re.compile(r"--release|-r|--profile(?:=.*)?")
 _PROGRAMS = ("bin", "example", "test", "bench")
 
 
@@ -100,18 +102,34 @@ def target(entry: Entry) -> tuple[str, ...]:
 def options(program: Program) -> list[str]:
     kind, name = program.target or ("", "")
     chosen = [f"--{kind}", name] if kind in _PROGRAMS else ["--lib"] if kind else []
-    return ["--quiet", "--release", *chosen, *program.flags]
+    is_chosen = program.tests or any(map(_PROFILE.fullmatch, program.flags))
+    return ["--quiet", *([] if is_chosen else ["--release"]), *chosen, *program.flags]
+
+
+def profile_of(program: Program) -> str:
+    words = " ".join(options(program))
+    if named := re.search(r"--profile[ =](\S+)", words):
+        return named[1]
+    return "release" if any(map(_PROFILE.fullmatch, words.split())) else "test"
 
 
 def by_hand(program: Program, folder: str, run: Run | None) -> list[list[str]]:
     """Cargo looks for its settings where it is started. The program starts among its inputs."""
+    if program.tests and run:
+        return [
+            ["cd", f"./{folder}"],
+            ["cargo", "test", *options(program)[1:], "--", "--test-threads=1", *run.args],
+        ]
     back = posixpath.relpath(".", folder)
     build = ["cargo", "build", *options(program), "--target-dir", posixpath.normpath(f"{back}/target")]
     commands = [build] if folder == "." else [["cd", f"./{folder}"], build, ["cd", back]]
     if run is None or not program.target:
         return commands[:2]
     kind, name = program.target
-    return [*commands, [f"target/release/{'examples/' if kind == 'example' else ''}{name}", *run.args]]
+    built = {"dev": "debug", "test": "debug", "bench": "release"}.get(
+        profile_of(program), profile_of(program)
+    )
+    return [*commands, [f"target/{built}/{'examples/' if kind == 'example' else ''}{name}", *run.args]]
 
 
 def _root(entry: Entry) -> Path:

@@ -29,7 +29,14 @@ def arguments(program: Program, output: str) -> list[str]:
         defaults |= {"--crate-type": "lib", "--emit": "metadata"}
     given = {flag.partition("=")[0] for flag in program.flags}
     options = [f"{option}={value}" for option, value in defaults.items() if option not in given]
-    return [*options, "-Copt-level=3", as_argument(program.source), *program.flags, "-o", output]
+    return [
+        *options,
+        "--test" if program.tests else "-Copt-level=3",
+        as_argument(program.source),
+        *program.flags,
+        "-o",
+        output,
+    ]
 
 
 class Rustc(Compiler):
@@ -57,7 +64,11 @@ class Rustc(Compiler):
                 build = self._with_cargo(program, site, folder, version.partition("host: ")[2].split()[0])
         except Rejected as error:
             raise Rejected(error.diagnostic, _label(version)) from error
-        return replace(build, label=_label(version))
+        profile = "" if folder is None else f" ({cargo.profile_of(program)} profile)"
+        env = (
+            build.env | {"RUST_TEST_THREADS": "1"} if program.tests else build.env
+        )  # so that they keep their order
+        return replace(build, label=_label(version) + profile, env=env)
 
     def emit(self, program: Program, site: Site, product: str) -> bytes:
         if product != "asm":
@@ -76,9 +87,13 @@ class Rustc(Compiler):
     def _with_cargo(self, program: Program, site: Site, folder: str, host: str) -> Build:
         """Cargo runs the program by way of a script that keeps the binary, and the variables it gets."""
         target, env = site.folder / "target", self._env
-        is_run = program.runnable and program.target and program.target[0] != "lib"
+        is_run = program.runnable and program.target and (program.tests or program.target[0] != "lib")
         keeper = json.dumps(["sh", "-c", 'cp "$1" "$0" && env -0', site.binary], ensure_ascii=False)
-        start = ("run", f"--config=target.{host}.runner={keeper}") if is_run else ("build",)
+        start = (
+            ("test" if program.tests else "run", f"--config=target.{host}.runner={keeper}")
+            if is_run
+            else ("build",)
+        )
         args = ("cargo", *start, f"--target-dir={target}", *cargo.options(program))
         finished = site.execute(Command(args, env, folder=folder))
         if finished.code and b"error: could not compile" in finished.stderr:

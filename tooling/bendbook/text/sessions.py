@@ -1,0 +1,67 @@
+"""A transcript as steps: each a command of a shell or of Python, and the rows that hold its output."""
+
+import codeop
+import warnings
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from bendbook.text.transcripts import end_of_command, is_command
+
+PROMPTS = {"console": "$", "pycon": ">>>"}
+
+
+class Step(Struct, frozen=True):
+    command: str
+    row: int  # of the prompt, from 0
+    output: range  # up to the next command
+
+    @property
+    def headline(self) -> str:
+        return self.command.partition("\n")[0]
+
+
+def is_prompt(line: str, kind: str) -> bool:
+    return is_command(line) if kind == "console" else line.startswith(">>> ") or line.rstrip() == ">>>"
+
+
+def steps_of(lines: Sequence[str], kind: str) -> list[Step]:
+    commands, row = [], 0
+    while row < len(lines):
+        if is_prompt(lines[row], kind):
+            command, end = (_shell_command if kind == "console" else _python_command)(lines, row)
+            commands.append((command, row, end))
+            row = end
+        else:
+            row += 1
+    starts = [row for _, row, _ in commands[1:]] + [len(lines)]
+    return [
+        Step(command, row, range(end, after))
+        for (command, row, end), after in zip(commands, starts, strict=False)
+    ]
+
+
+def _shell_command(lines: Sequence[str], row: int) -> tuple[str, int]:
+    end = end_of_command(lines, row)
+    later = lines[row + 1 : end]
+    if all(line.startswith("> ") or line == ">" for line in later):  # the shell's second prompt
+        later = [line[2:] for line in later]
+    return "\n".join([lines[row][1:].lstrip(" "), *later]), end
+
+
+def _python_command(lines: Sequence[str], row: int) -> tuple[str, int]:
+    """A bare `...` ends a statement that is still open. After any other, it stands for output."""
+    command, end = lines[row][4:], row + 1
+    while end < len(lines) and (lines[end].startswith("... ") or lines[end] == "..."):
+        if not lines[end][4:].strip() and _is_whole(command):
+            break
+        command, end = f"{command}\n{lines[end][4:]}", end + 1
+    return command, end
+
+
+def _is_whole(command: str) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return codeop.compile_command(command) is not None
+        except (SyntaxError, ValueError, OverflowError, MemoryError, RecursionError):
+            return True

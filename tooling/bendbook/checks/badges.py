@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -56,7 +56,8 @@ def badge_of(verdict: Verdict, name: str, *, named: bool) -> Badge:
 
 
 def _download(verdict: Verdict, name: str) -> str | None:
-    return download_uri(name) if name in verdict.book.published.downloads else None
+    archive = verdict.book.published.downloads.get(name)
+    return archive and download_uri(archive)
 
 
 def badges_of_part(verdict: Verdict, source: str, names: Sequence[str]) -> tuple[Badge, ...]:
@@ -113,7 +114,34 @@ def describe(example: Example, results: Sequence[Result]) -> Badge:
         text = f"with replacements, {text}"
         if example.table.publish:  # they may be of lines that no page shows
             text += f"; {verb} with {_replacements(example)}"
-    return Badge("verified", text, outcome=outcome)
+    if relaxed := list(_relaxed(example)):
+        outcome += " with relaxed checks"
+    return Badge("verified", "; ".join([text, *_surroundings(example), *relaxed]), outcome=outcome)
+
+
+def _surroundings(example: Example) -> Iterator[str]:
+    table = example.table
+    if table.continues:
+        yield f"it continues {table.continues}"
+    if table.wrap:
+        yield f"it is a fragment, put into {table.wrapper or 'a program'}"
+    if isinstance(table.exit, str):
+        yield f"it ends by {table.exit}"
+
+
+def _relaxed(example: Example) -> Iterator[str]:
+    table = example.table
+    if not example.runnable:
+        return
+    if table.filters:
+        words = [f"“{new}”" if new and "\\" not in new else "other text" for new in table.filters.values()]
+        yield f"output that varies is replaced by {listed(words)}"
+    if table.unordered:
+        yield "its lines may come in any order"
+    if table.varies:
+        yield "the files that it writes vary, and are not compared"
+    if table.tests:
+        yield "its tests' times are left out"
 
 
 def _outcome(example: Example, results: Sequence[Result]) -> tuple[str, str]:
@@ -124,9 +152,16 @@ def _outcome(example: Example, results: Sequence[Result]) -> tuple[str, str]:
         return "rejected as expected", f"rejected by {tools}, as expected"
     if not example.runnable and proved:
         return "proved", f"proved by {tools}"
+    if not example.table.run:
+        return "only compiled", f"compiled by {tools}, and not run"
+    if example.steps:
+        return "verified", f"verified: its commands ran, with {tools}"
     if not example.runnable:
         return "only checked", f"checked by {tools}; it has no main to run"
-    text = f"verified on {listed(result.lane for result in passed)} with {tools}"
+    text = (
+        f"{'its tests ' if example.table.tests else ''}verified on "
+        f"{listed(result.lane for result in passed)} with {tools}"
+    )
     if absent := listed(result.lane for result in results if not result.passed):
         text += f"; not run on {absent}"
     return "verified", f"proved, and {text}" if proved else text

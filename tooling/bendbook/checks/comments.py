@@ -19,7 +19,12 @@ def check_comments(verdict: Verdict, use: Use) -> Iterator[Check]:
     if not shown or any("|#" in line for line in lines):  # Lisp's block comments
         return
     examples = [book.examples[name] for name in book.users[use] if name in book.examples]
-    cases = [(example, case) for example in examples if not example.altered for case in example.cases]
+    cases = [
+        (example, case)
+        for example in examples
+        if not (example.altered or example.steps)
+        for case in example.cases
+    ]
     wrong = [_first_wrong(shown, verdict, example, case) for example, case in cases]
     if wrong and all(wrong) and (number := wrong[0]):
         said = f"line {number} of `{excerpt.source}` says `{lines[number - 1].strip()}`"

@@ -42,26 +42,27 @@ def _squeezed(line: str) -> str:
     return "".join(line.split())
 
 
-def in_chapter(diagnostic: str, name: str, lines: Sequence[str], first: Place) -> tuple[str, Place | None]:
-    """What is said of a program that a chapter holds from `first` on, with the chapter's line numbers.
-
-    The place is the first that it names.
-    """
+def at_origins(
+    diagnostic: str, name: str, lines: Sequence[str], origins: Sequence[Place]
+) -> tuple[str, list[Place]]:
+    """What is said of a program, with the places where its lines were written; and those places."""
     named: list[Place] = []
+    marked: list[Place] = []
 
     def position(match: re.Match[str]) -> str:
-        named.append(Place(first.file, first.line - 1 + max(1, min(int(match[2]), len(lines)))))
-        return f"{first.file}{match[1]}{named[-1].line}"
+        named.append(origins[max(1, min(int(match[2]), len(origins))) - 1])
+        return f"{named[-1].file}{match[1]}{named[-1].line}"
 
     def gutter(match: re.Match[str]) -> str:
         number = int(match[2])
-        if not 0 < number <= len(lines) or not _squeezed(lines[number - 1]).startswith(_squeezed(match[4])):
+        if not 0 < number <= min(len(lines), len(origins)) or not _squeezed(lines[number - 1]).startswith(
+            _squeezed(match[4])
+        ):
             return match[0]
         if ">" in match[3]:
-            marked.append(Place(first.file, first.line - 1 + number))
-        return f"{first.line - 1 + number:>{len(match[1]) + len(match[2])}}{match[3]}{match[4]}"
+            marked.append(origins[number - 1])
+        return f"{origins[number - 1].line:>{len(match[1]) + len(match[2])}}{match[3]}{match[4]}"
 
-    marked: list[Place] = []
     text = re.sub(rf'(?<![\w./-])(?:\./)?{re.escape(name)}(:|", line )([0-9]{{1,9}})', position, diagnostic)
     text = re.sub(r"^( *)([0-9]{1,9})( ?>? ?\|)(.*)$", gutter, text, flags=re.M)
-    return text, next(iter(named + marked), None)
+    return text, named + marked

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import accumulate
 
+from bendbook.model.book import Source
 from bendbook.model.chapters import Numbers, Pasted
 from bendbook.model.checks import Edit
 from bendbook.model.ranges import Range, Ranges
@@ -26,6 +28,20 @@ def fence_edits(text: str, pasted: Pasted, lines: list[str]) -> Iterator[Edit]:
     for found in (re.compile(f"{mark}{{3,}}").search(text, at) for at in (opening, closing)):
         if found and len(found[0]) <= longest:
             yield Edit(found.end(), found.end(), mark * (longest + 1 - len(found[0])))
+
+
+def file_edits(source: Source, lines: list[str]) -> Iterator[Edit]:
+    """Lines that are right stay as they were typed."""
+    starts, size = [0, *accumulate(len(line) + 1 for line in source.lines)], len(source.text)
+    old, new = ([line.rstrip() for line in side] for side in (source.lines, lines))
+    for tag, start, end, first, after in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag != "equal":
+            text = "".join(f"{line}\n" for line in new[first:after])
+            yield Edit(
+                min(starts[start], size),
+                min(starts[end], size),
+                f"\n{text}" if starts[start] > size else text,
+            )
 
 
 def respell(typed: str, numbers: Numbers, target: Ranges) -> str:

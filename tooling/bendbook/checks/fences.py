@@ -3,19 +3,23 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import partial
 
-from bendbook.checks.edits import fence_edits
+from bendbook.checks.edits import fence_edits, file_edits
 from bendbook.checks.remedies import REREAD
-from bendbook.model.chapters import Use
+from bendbook.model.book import Book
+from bendbook.model.chapters import Pasted, Use
 from bendbook.model.checks import Check, Remedy, State, Subject, Topic
 from bendbook.model.checksums import Value, agree, checked_part, difference, value_of, value_of_lines
 from bendbook.model.examples import Table
+from bendbook.model.problems import Place
 from bendbook.model.results import Mark, Printed, Status
 from bendbook.model.stored import Key
 from bendbook.model.verdict import Verdict
 from bendbook.text import transcripts
 from bendbook.text.plain import split_lines, with_detail
 from bendbook.text.transcripts import ANY, is_command, matches, trimmed
+from bendbook.text.varying import proposal, without_rusts_noise
 
 _INCLUDE = re.compile(r"""\s*(?:\{\{\s*#\w*include\s.*\}\}|-+8<-+\s+["'].*)\s*""")
 
@@ -37,7 +41,8 @@ def check_output_fence(verdict: Verdict, use: Use, printed: Printed, *, whole: b
     commands, pasted, prompt = transcripts.split(use.pasted.lines, {*out, *errors[0], *earlier})
 
     def holds(lines: list[str]) -> bool:
-        return all(any(matches(lines, text) for text in (out, out + said, said + out)) for said in errors)
+        fits = partial(matches, lines, unordered=table.unordered, key=without_rusts_noise)
+        return all(any(map(fits, (out, out + said, said + out))) for said in errors)
 
     if holds(pasted) or (
         whole and _agrees_in_part(pasted, expected if printed.only_expected else result.value, table)
@@ -51,7 +56,8 @@ def check_output_fence(verdict: Verdict, use: Use, printed: Printed, *, whole: b
     if result.origin.name and result.status is not Status.RECORDED:
         obstacle = "record it again"
     elif not holds(right):
-        obstacle = "its stderr differs from run to run, so write `...` in place of the lines that vary"
+        key = f"give it `{found}`, or " if (found := proposal(printed.stderr[0], printed.stderr[-1])) else ""
+        obstacle = f"its stderr differs from run to run, so {key}write `...` in place of the lines that vary"
     elif commands and is_command(printed.text) and not accepted:
         obstacle = f"`{commands[-1]}` could be your command or its old output, so correct the fence by hand"
     return _mismatch(verdict, subject, _words_for(printed), [*commands, *right, *prompt], obstacle)
@@ -71,7 +77,7 @@ def _agrees_in_part(pasted: Sequence[str], value: Value | None, table: Table) ->
         return False
     patterns = [metric.pattern for metric in table.own_metrics.values()]
     part = checked_part("\n".join(pasted).encode(), table.checksum, patterns)
-    return part is not None and agree(value, value_of(part), table.tolerance)
+    return part is not None and agree(value, value_of(part, unordered=table.unordered), table.tolerance)
 
 
 def check_quote_fence(verdict: Verdict, use: Use) -> Check:
@@ -97,15 +103,28 @@ def _mismatch(verdict: Verdict, subject: Subject, what: str, right: list[str], o
     assert subject.use and subject.use.pasted
     place, pasted = subject.use.place, subject.use.pasted
     if any(_INCLUDE.fullmatch(line) and line not in right for line in pasted.lines):
-        obstacle = "a tied fence holds the text itself, so remove either the include line or the comment"
-    message = f"this fence is not {what}"
+        obstacle = "a tied fence holds the text itself, or one include of a whole file of output"
+    return rewriting(subject, place, f"this fence is not {what}", pasted, right, obstacle, verdict.book)
+
+
+def rewriting(
+    subject: Subject, place: Place, message: str, pasted: Pasted, right: list[str], obstacle: str, book: Book
+) -> Check:
+    """For a fence, or a file, that should hold other lines."""
     old, new = (value_of_lines(line.rstrip() for line in lines) for lines in (pasted.lines, right))
     if obstacle := pasted.doubt or obstacle:
         return Check(place, subject, State.FAILED, message, obstacle, old, new)
-    edits = tuple(fence_edits(verdict.book.texts[place.file], pasted, right))
-    remedy = Remedy(
-        "accept", with_detail(f"{place}: the fence is rewritten", difference(old, new)), None, edits
-    )
+    if pasted.file:
+        file = book.settings.name_of(book.settings.code_dir / pasted.file)
+        edits, said = file_edits(book.sources[pasted.file], right), f"{file} is rewritten"
+    else:
+        assert subject.use
+        file = place.file
+        edits, said = (
+            fence_edits(book.texts[file], pasted, right),
+            f"{subject.use.place}: the fence is rewritten",
+        )
+    remedy = Remedy("accept", with_detail(said, difference(old, new)), None, tuple(edits), file)
     return Check(place, subject, State.CHANGED, message, REREAD, old, new, remedy)
 
 

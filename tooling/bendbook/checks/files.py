@@ -13,7 +13,7 @@ from bendbook.model.stored import Key
 _WORDING = Wording(
     Topic.FILES,
     varies="{on} writes files that differ from run to run: `{file}` is {one}, then {other}; "
-    "make it deterministic",
+    "make it deterministic, or give it `varies = true`",
     disagree="the lanes of `{case}` write different files: from {lanes[0]} to {lanes[1]}, "
     "`{file}` changes from {one} to {other}; every lane must write the same",
     differs="`{case}`: `{file}` changed from {one} to {other}",
@@ -23,7 +23,7 @@ _WORDING = Wording(
 
 def check_files(runs: Runs, ran: Mapping[Job, Measurement]) -> Iterator[Check]:
     outputs = runs.example.table.outputs
-    for file in runs.case.run.outputs:
+    for file in () if runs.case.run.varies else runs.case.run.outputs:
         declared = Value(outputs[file]) if isinstance(outputs, dict) else None
         expectation = Expectation(runs, _WORDING, Key("outputs", runs.case.name, file), declared, "`outputs`")
         yield from expectation.checks(

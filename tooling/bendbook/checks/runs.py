@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bendbook.checks.diagnostics import first_line_named, in_chapter, is_syntax_error, says
+from bendbook.checks.diagnostics import at_origins, first_line_named, is_syntax_error, says
+from bendbook.checks.shares import own_part
 from bendbook.model import lanes
 from bendbook.model.book import Book
 from bendbook.model.checks import Check, State, Subject, Topic
@@ -57,6 +58,9 @@ def runs_of(verdict: Verdict) -> Iterator[Runs]:
         example = verdict.book.examples[next(iter(measurements)).example]
         if example.table.skip:
             measurements = dict.fromkeys(measurements)
+        for job, found in measurements.items():
+            if found and job.lane not in (lanes.CHECK, lanes.COMPILE):
+                measurements[job] = own_part(found, verdict.book.cases[name], verdict)
         yield Runs(verdict, example, verdict.book.cases[name], measurements)
 
 
@@ -65,10 +69,11 @@ def check_of_example(
 ) -> Check:
     """It is placed at the example's first use, or at the faulty line of its fence."""
     example = book.examples[subject.example or ""]
-    places, source = list(book.places[example.name]), book.sources[example.source]
-    if source.fence:
-        detail, named = in_chapter(detail, example.source, source.lines, source.fence)
-        places[:0] = filter(None, [named])
+    places, program = list(book.places[example.name]), example.cases[0].program
+    if detail and example.origins and not example.steps:
+        lines = program.files[program.source].decode(errors="replace").split("\n")
+        detail, named = at_origins(detail, program.source, lines, example.origins)
+        places[:0] = [place for place in named if place.file in book.texts][:1]
     first, *others = dict.fromkeys(places)
     return Check(first, subject, state, message, detail=detail, also=tuple(others), **fields)
 
@@ -97,7 +102,11 @@ def _fault(runs: Runs, found: Measurement) -> tuple[str, str] | None:
     if found.ending is Ending.FAILED:
         return found.reason, said
     if found.ending is Ending.CHECKED and fails:
-        return f"was expected to fail with `{fails[0]}`, but now compiles; mend it, or remove `fails`", ""
+        return (
+            f"was expected to fail with `{fails[0]}`, but now compiles; "
+            f"mend it, or remove what says that it fails",
+            "",
+        )
     if found.ending is not Ending.REJECTED:
         return None
     for words in fails:
@@ -109,7 +118,7 @@ def _fault(runs: Runs, found: Measurement) -> tuple[str, str] | None:
 def _rejection(runs: Runs, toolchain: str, said: str) -> tuple[str, str]:
     book, named = runs.verdict.book, first_line_named(said, runs.case.program.files)
     where = "it"
-    if named and not (named[0] in book.sources and book.sources[named[0]].fence):
+    if named and not (runs.example.origins and named[0] == runs.case.program.source):
         where = f"{book.settings.name_of(book.settings.code_dir / named[0])}:{named[1]}"
     message = f"does not compile with {toolchain}; mend {where}, or declare it with `fails`"
     if is_syntax_error(said):  # which Bend heads as a failed proof

@@ -14,6 +14,7 @@ from bendbook.model.checks import Check, State, Topic
 from bendbook.model.checksums import MAX_STORED_OUTPUT, Value, agree, difference
 from bendbook.model.jobs import Job
 from bendbook.model.stored import Key
+from bendbook.text.varying import proposal
 
 
 class Wording(Struct, frozen=True):
@@ -43,7 +44,7 @@ class Expectation(Struct):
         groups: dict[Value, list[Job]] = {}
         for job, (first, *later) in found.items():
             if other := next((value for value in later if not self._agree(first, value)), None):
-                yield self._failure(self.wording.varies, [job], first, other)
+                yield self._failure(self.wording.varies, [job], first, other, key=_key_for(first, other))
             else:
                 steady[job] = found[job]
                 like = next((seen for seen in groups if self._agree(seen, first)), first)
@@ -99,6 +100,11 @@ class Expectation(Struct):
         advice = advice_to_accept(self.runs.example.name) if self.value else "run `bendbook accept`"
         remedy = lock_remedy(self.key, self.value, found)
         return self.check(jobs, state, message, advice=advice, found=found, remedy=remedy)
+
+
+def _key_for(one: Value, other: Value) -> str:
+    found = proposal(one.text, other.text) if one.text and other.text else ""
+    return f"give it `{found}`" if found else "pick out the stable part with `checksum` or `filters`"
 
 
 def advice_to_accept(example: str) -> str:

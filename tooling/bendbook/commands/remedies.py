@@ -25,14 +25,20 @@ def apply_remedies(verdict: Verdict, chosen: Collection[Check], *, quietly: bool
         if not quietly:
             echo(remedy.description)
         if remedy.edits:
-            edits[check.place.file] += remedy.edits
+            known = edits[remedy.file or check.place.file]
+            if remedy.file and known and remedy.file not in book.texts and set(known) != set(remedy.edits):
+                raise BookError(
+                    "is tied to two examples that print different things, so nothing was changed",
+                    Place(remedy.file),
+                )
+            known += (edit for edit in remedy.edits if edit not in known)
     # Chapters first: after a kill, a lock with the old numbers still verifies them, as corrected by hand.
     files = []
     for name, own in edits.items():
         data = read_bytes(settings.root / name, name)
-        if decode(data, name) != book.texts[name]:
+        if decode(data, name) != book.text_of(name):
             raise _saved_meanwhile(name)
-        files.append((settings.root / name, edited(data, book.texts[name], own), name))
+        files.append((settings.root / name, edited(data, book.text_of(name), own), name))
     if any(check.subject.topic is not Topic.FENCE for check in remedies):
         if read_lock(settings.lock_path) != verdict.lock:
             raise _saved_meanwhile(settings.lock_path.name)

@@ -39,6 +39,10 @@ class CodeDir:
             self.shown(source), line + (self.fences[source].line - 1 if source in self.fences else 0)
         )
 
+    def places(self, source: str, lines: int) -> list[Place]:
+        first = self.place(source, 1)
+        return [Place(first.file, first.line + row) for row in range(lines)]
+
     def path(self, source: str) -> Path:
         return self.settings.code_dir / source
 
@@ -69,7 +73,8 @@ class CodeDir:
             if is_deep and parts[1:]:
                 search(name, parts[1:], above)
             for entry in glob.glob("*" if is_deep else parts[0], root_dir=real):  # noqa: PTH207 (Path's finds hidden files)
-                if entry != "__pycache__":
+                # Build tools, such as Cargo, tag the folders that they fill.
+                if entry != "__pycache__" and not os.path.exists(f"{real}/{entry}/CACHEDIR.TAG"):  # noqa: PTH110
                     search(
                         posixpath.join(name, entry),
                         parts if is_deep and parts[1:] else parts[1:],

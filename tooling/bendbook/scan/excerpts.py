@@ -1,7 +1,11 @@
 """Which lines of which file a quote shows."""
 
 import re
+import textwrap
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from msgspec.structs import replace
 
 from bendbook.directives.quote import Included, Quote
 from bendbook.model.book import Argument, Excerpt, Reference, Source
@@ -11,6 +15,7 @@ from bendbook.model.ranges import FromEnd, parse_ranges, select_lines
 from bendbook.text.words import suggest
 from bendbook.toolchains.registry import Toolchains
 
+AROUND_A_CHANGE = 3  # lines
 _MARK = re.compile(r"ANCHOR(?P<closes>_END)?:\s*(?P<name>[\w-]+)|8<-+\s*\[\s*(start|end)\s*:\s*([\w-]+)\s*\]")
 _BEFORE_BARE_MARK = re.compile(r"""\s*(?://+!?|/\*+|#+|;+|%+|<!--|\(\*|\{[-#]|[*'"!]|REM|\.\.)?[\s-]*""")
 _CODE_AFTER = re.compile(r"(?:\*/|-->|\*\)|[-#]\})\s*\S")
@@ -60,6 +65,39 @@ def select(quote: Quote, source: str, lines: Sequence[str], toolchains: Toolchai
             f"highlight: line {min(outside)} is not in the quote; use the file's own line numbers"
         )
     return Excerpt(source, joined(groups), highlight, whole=not chosen)
+
+
+def with_changes(excerpt: Excerpt, lines: Sequence[str], base: str, old: Sequence[str]) -> Excerpt:
+    """Of a whole file, only the changes are shown, with some lines around each."""
+    added, removed, near = set[int](), {}, set[int]()
+    for tag, start, end, first, after in SequenceMatcher(None, old, lines, autojunk=False).get_opcodes():
+        if tag != "equal":
+            added.update(range(first + 1, after + 1))
+            near.update(
+                range(max(1, first + 1 - AROUND_A_CHANGE), min(len(lines), after + AROUND_A_CHANGE) + 1)
+            )
+            if end > start:
+                removed[first + 1] = tuple(old[start:end])
+    groups = joined([(number,) for number in sorted(near)]) if excerpt.whole else excerpt.groups
+    shown = {number for group in groups for number in group}
+    removed = {n: texts for n, texts in removed.items() if n in shown or (n - 1 in shown and n not in added)}
+    if not removed and not added & shown:
+        raise BookError(f"what this shows of `{excerpt.source}` does not differ from `{base}`")
+    return replace(excerpt, groups=groups, whole=False, base=base, added=frozenset(added), removed=removed)
+
+
+def dedented(excerpt: Excerpt, lines: Sequence[str]) -> Excerpt:
+    texts = {number: lines[number - 1] for group in excerpt.groups for number in group}
+    shown = [
+        text
+        for text in (*texts.values(), *(text for old in excerpt.removed.values() for text in old))
+        if text.strip()
+    ]
+    indent = shown[0].removesuffix(textwrap.dedent("\n".join(shown)).partition("\n")[0]) if shown else ""
+    removed = {n: tuple(text.removeprefix(indent) for text in old) for n, old in excerpt.removed.items()}
+    return replace(
+        excerpt, texts={n: text.removeprefix(indent) for n, text in texts.items()}, removed=removed
+    )
 
 
 def joined(groups: list[tuple[int, ...]]) -> tuple[tuple[int, ...], ...]:

@@ -8,6 +8,8 @@ from bendbook.model.chapters import Pasted, Use
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.manifest import Inline
+from bendbook.scan.rust_fences import inline_keys, unhidden
+from bendbook.text.sessions import PROMPTS
 from bendbook.toolchains.registry import Toolchains
 
 _NAME = re.compile(r"\w[\w.+-]{0,99}")
@@ -22,10 +24,14 @@ def read_inline(
     for use in uses:
         if not isinstance(define := use.directive, Define) or use.pasted is None:
             continue
-        name, text = define.source, "".join(f"{line}\n" for line in use.pasted.lines)
+        is_rust = use.pasted.language == "rust"
+        name, text = (
+            define.source,
+            "".join(f"{unhidden(line) if is_rust else line}\n" for line in use.pasted.lines),
+        )
         try:
             source = _file_name(define, use.pasted, toolchains)
-            keys = define.keys | {"source": source}
+            keys = inline_keys(use.attributes, text) | define.keys | {"source": source}
             if name in found and (found[name].keys != keys or code.text(source) != text):
                 raise BookError(
                     f"another example is named `{name}`, at {found[name].place}; rename one of them"
@@ -51,8 +57,12 @@ def _file_name(define: Define, pasted: Pasted, toolchains: Toolchains) -> str:
         raise BookError("example(): the fence is the source, so there is no `source` to give")
     if not any(map(str.strip, pasted.lines)):
         raise BookError("the fence of this example is empty")
-    if toolchains.for_file(name):  # for a fence that borrows another language's colours
+    if toolchains.for_file(name) and not (
+        pasted.language in PROMPTS and not name.endswith(pasted.language)
+    ):  # for a fence that borrows another language's colours
         return name
+    if define.keys.get("toolchain") in tuple(PROMPTS):
+        return f"{name}.{define.keys['toolchain']}"
     if not pasted.language:
         raise BookError("the fence of an example must name its language, as in ```bend")
     if (suffix := toolchains.suffix_of(pasted.language)) is None:

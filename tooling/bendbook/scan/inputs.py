@@ -1,5 +1,7 @@
 """The files that a table names beside its source: its inputs, its expected output, and what it alters."""
 
+import glob
+import os
 import posixpath
 from collections.abc import Callable
 
@@ -34,6 +36,12 @@ def inputs_of(table: Table, source: str, code: CodeDir) -> dict[str, bytes]:
                 raise BookError(f"`{typed}` matches no file")
             else:
                 listed.append(locate(typed, source, code))
+        if table.workdir:  # a transcript's own output is no input, or each change to it would be one
+            matched += (
+                code.locate(name)
+                for name in code.matching(glob.escape(workdir_of(table, source, code)) or ".")
+                if name != source
+            )
         if len(matched) > MAX_FILES:
             raise BookError(f"these are more than the limit of {MAX_FILES} files")
         code.check_total([*listed, *matched])
@@ -47,6 +55,16 @@ def inputs_of(table: Table, source: str, code: CodeDir) -> dict[str, bytes]:
         if list(bare.values()).count(alias) == 1 and alias not in taken and not misleads:
             found[alias] = found[name]
     return found
+
+
+def workdir_of(table: Table, source: str, code: CodeDir) -> str:
+    """From the source's folder."""
+    if table.workdir is None:
+        return ""
+    folder = code.canonical(posixpath.join(posixpath.dirname(source), table.workdir))
+    if folder.startswith(("/", "..")) or not os.path.isdir(code.path(folder)):  # noqa: PTH112 (Path raises for a bad name)
+        raise FieldError("workdir", f"there is no folder `{table.workdir}` beside `{source}`")
+    return folder
 
 
 def expected_in(typed: str, source: str, code: CodeDir) -> tuple[str, bytes]:

@@ -123,27 +123,31 @@ def fences(text: str, start: int) -> Iterator[Fence]:
             index = last + 1
 
 
-def stray_mark(text: str, fence: Fence, all_fences: Sequence[Fence]) -> int | None:
-    """The offset of the first sign that a fence has lost its closing marks, and ends at another's.
+def stray_marks(text: str, all_fences: Sequence[Fence]) -> dict[int, int]:
+    """By a fence's start: the offset of the first sign that it has lost its closing marks.
 
     It then holds the opening marks of the next block, or the comment above that block. Or it ends at those
     marks, and puts every later fence out of step, until one holds an opening or an opening is left over.
     """
-    last_offset, last = next(((at, line) for at, line in reversed(fence.lines) if line.strip()), (0, ""))
-    if any(isinstance(mark, Tie) for mark in landmarks(last, 0)):
-        return last_offset
-    for line in re.compile("(?m)^.*").finditer(text, fence.start):
-        opening = _OPENING.match(line[0])
-        if opening is None or opening[2][0] != fence.marks[0]:
-            continue
-        offset = line.start() + opening.start(2)
-        owner = next((other for other in all_fences if other.start <= offset < other.end), None)
-        if owner is None:
-            return offset
-        is_own = offset == owner.start or line.end() >= owner.end
-        if not is_own and opening[2].startswith(owner.marks):
-            return offset
-    return None
+    signs: dict[str, list[int]] = {"`": [], "~": []}
+    for line in re.finditer("(?m)^.*(?:```|~~~).*", text):
+        if opening := _OPENING.match(line[0]):
+            offset = line.start() + opening.start(2)
+            index = bisect_right(all_fences, offset, key=lambda fence: fence.start)
+            owner = all_fences[index - 1] if index and offset < all_fences[index - 1].end else None
+            if owner is None or (
+                offset != owner.start and line.end() < owner.end and opening[2].startswith(owner.marks)
+            ):
+                signs[opening[2][0]].append(offset)
+    found = {}
+    for fence in all_fences:
+        offset, last = next(((at, line) for at, line in reversed(fence.lines) if line.strip()), (0, ""))
+        later = (
+            [offset] if any(isinstance(mark, Tie) for mark in landmarks(last, 0)) else signs[fence.marks[0]]
+        )
+        if (first := next((at for at in later if at >= fence.start), None)) is not None:
+            found[fence.start] = first
+    return found
 
 
 def _end_of_braces(text: str, start: int) -> int | None:

@@ -37,7 +37,11 @@ def with_published(book: Book, code: CodeDir) -> Book:
                 advice = "to publish that file, list it by name in `inputs`"
                 withheld[name] = f"it needs `{file}`, which {private[code.path(file)]}; {advice}"
     listings = sources | quoted & {name for e in examples for name in e.parts} - secret.keys()
-    published = Published(shown, files.keys() - withheld.keys(), listings, withheld, chosen)
+    # Examples that share a run share the last one's archive, and their fences need no listing.
+    last = {id(e.cases[0].program): e.name for e in book.examples.values() if e.cases[0].share}
+    downloads = {e.name: last.get(id(e.cases[0].program), e.name) for e in examples if e.name not in withheld}
+    listings -= {e.source for e in examples if e.cases[0].share and book.sources[e.source].fence}
+    published = Published(shown, downloads, listings, withheld, chosen)
     return replace(book, published=published)
 
 
@@ -65,7 +69,14 @@ def _spelt_out(example: Example, code: CodeDir) -> Iterator[str]:
     """The files that its table names one by one."""
     table = example.table
     yield example.source
-    for typed in (*table.inputs, *table.flags, table.expect_file or "", *table.altered_files):
+    for typed in (
+        *table.inputs,
+        *table.flags,
+        table.expect_file or "",
+        table.stdin_file or "",
+        table.wrapper or "",
+        *table.altered_files,
+    ):
         if code.has(typed) or code.has(posixpath.join(posixpath.dirname(example.source), typed)):
             with suppress(BookError):
                 yield locate(typed, example.source, code)

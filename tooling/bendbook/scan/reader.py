@@ -8,28 +8,33 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from bendbook.directives.chart import Chart
 from bendbook.directives.figures import Operand
 from bendbook.directives.quote import Define, Included, Quote
 from bendbook.directives.size import Size
-from bendbook.model.book import Book, Excerpt, Reference, Source
+from bendbook.model.book import Book, Excerpt, Reference, Source, Syntax
 from bendbook.model.chapters import Chapter, Sizes, Use
-from bendbook.model.examples import MANIFEST, Example, Table
+from bendbook.model.examples import Example, Table
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.settings import Settings
 from bendbook.scan import excerpts, included
 from bendbook.scan.chapters import read_chapters
 from bendbook.scan.code_dir import MAX_INPUT_BYTES, CodeDir
-from bendbook.scan.examples import ExampleMaker
+from bendbook.scan.examples import Makers
 from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
 from bendbook.scan.published import with_published
+from bendbook.scan.rust_fences import keys_for
 from bendbook.scan.specs import read_spec
-from bendbook.store.schema import FieldError
+from bendbook.store.schema import FieldError, convert
 from bendbook.text.plain import normalise, split_lines
+from bendbook.text.transcripts import ANY
 from bendbook.text.words import suggest
 from bendbook.toolchains.commands import environment_digest
 from bendbook.toolchains.registry import Toolchains
+from bendbook.toolchains.rust.cargo import manifests_above
 
 
 def scan(settings: Settings, paths: Iterable[Path]) -> Book:
@@ -40,12 +45,14 @@ def scan(settings: Settings, paths: Iterable[Path]) -> Book:
         inline, refused = read_inline(uses, code, toolchains)
         problems += refused.values()
         main_of = partial(_main_of, code, toolchains)
-        manifest = read_manifest(code.path(MANIFEST), code.shown(MANIFEST), inline, main_of)
+        manifest = read_manifest(code, inline, main_of)
     except BookError as error:
         problems.append(error.at(error.place or settings.place_of_option("languages")))
         return Book(settings, chapters, tuple(problems))
     uses = [use for use in uses if use not in refused]
-    return with_published(_Reader(settings, code, toolchains, manifest).read(chapters, uses, problems), code)
+    return with_published(
+        _Reader(settings, code, toolchains, manifest, uses).read(chapters, uses, problems), code
+    )
 
 
 def _main_of(code: CodeDir, toolchains: Toolchains, typed: str) -> str:
@@ -59,8 +66,20 @@ def _main_of(code: CodeDir, toolchains: Toolchains, typed: str) -> str:
 
 
 class _Reader:
-    def __init__(self, settings: Settings, code: CodeDir, toolchains: Toolchains, manifest: Manifest) -> None:
+    def __init__(
+        self, settings: Settings, code: CodeDir, toolchains: Toolchains, manifest: Manifest, uses: list[Use]
+    ) -> None:
         self.settings, self.code, self.toolchains, self.manifest = settings, code, toolchains, manifest
+        needs = (need for use in uses for need in use.directive.needs())
+        apart = {need.example for need in needs if need.timed or need.product or need.picture}
+        self.makers = Makers(
+            manifest, code, toolchains, apart | {table.floor or "" for table in manifest.tables.values()}
+        )
+        self.wrappers = {code.canonical(table.wrapper) for table in manifest.tables.values() if table.wrapper}
+        self.attributes: dict[str, set[str]] = defaultdict(set)  # of the fences that include each file
+        for use in uses:
+            if isinstance(use.directive, Included) and "ignore" not in use.attributes:
+                self.attributes[code.canonical(use.directive.source)] |= use.attributes
         self.tables_of: dict[str, list[str]] = defaultdict(list)  # by source
         for title, source in manifest.sources.items():
             self.tables_of[code.canonical(source)].append(title)
@@ -79,8 +98,8 @@ class _Reader:
         self._made: dict[str, Example] = {}
 
     def read(self, chapters: tuple[Chapter, ...], uses: list[Use], problems: list[Problem]) -> Book:
-        for title, table in self.manifest.tables.items():
-            self._define(title, table)
+        for title in self.makers.chains.order:
+            self._define(title, self.manifest.tables[title])
         for title in self.manifest.tables:
             self._link_floor(title)
         for title, inline in self.manifest.inline.items():
@@ -133,6 +152,8 @@ class _Reader:
         programs = list(self.examples.values())
         for use in uses:
             quotes = [use.directive.source] if isinstance(use.directive, Quote) else []
+            if "ignore" in use.attributes:
+                continue
             for typed in quotes or [need.example for need in use.directive.needs()]:
                 if self._is_table(typed) or (example := self._bare(typed)) is None:
                     continue
@@ -152,11 +173,20 @@ class _Reader:
     def _bare(self, typed: str) -> Example | None:
         """What a path would be as an example of its own. Its faults are reported where it is resolved."""
         source = self.code.canonical(typed)
-        if source in self.tables_of or not self.toolchains.for_file(source):
+        if source in self.tables_of or source in self.wrappers or not self.toolchains.for_file(source):
             return None
         with suppress(BookError):
-            return self._make(source, Table(source))
+            return self._make(source, self._table_for(source))
         return None
+
+    def _table_for(self, source: str) -> Table:
+        """Of a path that has none in the manifest."""
+        attributes = self.attributes.get(source, set())
+        if not attributes or not self.code.has(source):
+            return Table(source)
+        in_package = any(map(self.code.has, manifests_above(source)))
+        attributes = attributes if self._has_entry_point(source) else attributes - {"should_panic", "no_run"}
+        return convert(keys_for(attributes, in_package=in_package) | {"source": source}, Table)
 
     def _has_entry_point(self, source: str) -> bool:
         reader = self.toolchains.reader(source)
@@ -171,14 +201,21 @@ class _Reader:
 
     def _make(self, name: str, table: Table) -> Example:
         if name not in self._made:
-            expect_at = self.manifest.place(name, "expect")
-            self._made[name] = ExampleMaker(name, table, self.code, self.toolchains, expect_at).example()
+            self._made[name] = self.makers.example(name, table)
         return self._made[name]
 
     def _define(self, name: str, table: Table) -> None:
         try:
-            self.examples[name] = self._make(name, table)
-            self._source(self.examples[name].source)
+            if table.continues in self.broken:
+                raise FieldError("continues", f"it continues `{table.continues}`, which has a problem")
+            self.examples[name] = example = self._make(name, table)
+            program = example.cases[0].program
+            if example.steps and not self._source(example.source).fence:
+                self.sources[example.source] = replace(
+                    self.sources[example.source], syntax=Syntax(program.tool.language, ANY)
+                )
+            for source in (example.source, program.source):
+                self._source(source)
         except BookError as error:
             if isinstance(error, FieldError) and name in self.manifest.tables:
                 error = BookError(f"[{name}]: {error}", self.manifest.place(name, error.key))
@@ -209,6 +246,8 @@ class _Reader:
                 self.sizes[part.counts, part.source] = self._count(part)
         if isinstance(directive, Chart) and directive.spec:
             self.specs[use] = read_spec(directive.spec, use.place, self.settings)
+        if use.pasted and use.pasted.file:
+            self._source(use.pasted.file)
         needs = directive.needs()
         if directive.recording is not None:  # its times may be of programs that the book does not have
             needs = [n for n in needs if not n.timed or self._is_table(n.example) or self.code.has(n.example)]
@@ -235,7 +274,10 @@ class _Reader:
         source = locate(named or quote.source)
         file = self._source(source)
         names = tuple(self.tables_of.get(source, ()))
-        if not names and source not in self.modules and self.toolchains.for_file(source):
+        is_program = (
+            source not in self.modules and source not in self.wrappers and "ignore" not in use.attributes
+        )
+        if not names and is_program and self.toolchains.for_file(source):
             names = (self._resolve_path(source),)
         for name in names:
             self.places[name].append(use.place)
@@ -243,7 +285,13 @@ class _Reader:
         if isinstance(quote, Included):
             self.excerpts[use] = included.select(quote, source, file)
         else:
-            self.excerpts[use] = excerpts.select(quote, source, file.lines, self.toolchains)
+            excerpt = excerpts.select(quote, source, file.lines, self.toolchains)
+            if quote.diff:
+                if use.pasted:
+                    raise BookError("a tied fence holds the lines of one file, so it takes no `diff`")
+                base = self._locate(self.manifest.sources.get(quote.diff, quote.diff))
+                excerpt = excerpts.with_changes(excerpt, file.lines, base, self._source(base).lines)
+            self.excerpts[use] = excerpts.dedented(excerpt, file.lines) if quote.dedent else excerpt
         return names
 
     def _resolve(self, typed: str) -> str:
@@ -268,7 +316,7 @@ class _Reader:
             if self._is_table(source):
                 raise BookError(f"the table [{source}] has another file as its source; rename the table")
             if source not in self.examples and source not in self.broken:
-                self._define(source, Table(source))
+                self._define(source, self._table_for(source))
             return source
         tables = self.manifest.tables
         plain = [title for title in titles if title not in tables or not tables[title].replace]

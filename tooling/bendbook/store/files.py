@@ -131,6 +131,6 @@ def edited(data: bytes, text: str, edits: Iterable[Edit]) -> bytes:
 
     for edit in sorted(edits, reverse=True):
         above = line_ends[: text.count("\n", 0, edit.start)]
-        new = edit.text.replace("\n", above[-1][0] if above else "\n")
+        new = edit.text.replace("\n", next((end[0] for end in above[-1:] or line_ends), "\n"))
         raw = raw[: in_file(edit.start)] + new + raw[in_file(edit.end) :]
     return mark + raw.encode()

@@ -22,6 +22,6 @@ class Checks(Directive, frozen=True):
 
 
 def _status(result: Result) -> Cell:
-    if result.value:
+    if result.measurement.ending is Ending.RAN:
         return Cell("verified")
     return Cell("rejected" if result.measurement.ending is Ending.REJECTED else "compiled")

@@ -42,6 +42,8 @@ class Checksum(Operand, frozen=True):
 
     def _results(self, verdict: Verdict) -> list[Result]:
         results = verdict.results.at_one_point(self.example, None, self.at)
+        if verdict.book.examples[results[0].example].steps:
+            raise BookError(f"`{self.example}` is a transcript, so it has no checksum")
         if not verdict.book.examples[results[0].example].runnable:
             raise BookError(f"`{self.example}` is only compiled, never run, so it has no checksum")
         return results

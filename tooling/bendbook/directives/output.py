@@ -10,6 +10,7 @@ from bendbook.checks.fences import check_output_fence
 from bendbook.checks.stderr import check_stderr
 from bendbook.directives.base import Directive
 from bendbook.directives.cells import marks_of, provenance
+from bendbook.directives.colours import Spans, colours_of
 from bendbook.model import lanes
 from bendbook.model.book import Reference
 from bendbook.model.chapters import At, Need, Use
@@ -23,7 +24,7 @@ from bendbook.model.stored import Key
 from bendbook.model.verdict import Verdict, View
 from bendbook.text.plain import split_lines
 from bendbook.text.terminal import on_screen
-from bendbook.text.transcripts import ANY
+from bendbook.text.transcripts import ANY, is_command, split
 
 IN_PART = "; only a part of this output is checked"
 
@@ -37,6 +38,7 @@ class OutputView(View):
     state: Look
     note: str
     stderr_checked: bool = True
+    colours: list[Spans] = []  # for each line of `text`, and then of `stderr`, if any has one
 
 
 class Output(Directive, frozen=True):
@@ -88,14 +90,20 @@ class Output(Directive, frozen=True):
         marks = tuple(mark for mark in marks_of([result]) if self.machine or mark == Mark.OLD)
         if any(check.state is State.UNCHECKED for check in verdict.about(use, Topic.PIN)):
             marks += ("line numbers not checked",)
+        text, stderr = (
+            "(nothing)" if printed.text == "" else printed.text or "",
+            next(filter(None, printed.stderr), ""),
+        )
+        note, is_checked = (
+            badge.text,
+            any(check.state is State.PASSED for check in verdict.about(use, Topic.STDERR)),
+        )
         if use.pasted:
-            return OutputView(
-                title, "\n".join(use.pasted.lines) or "(nothing)", "", marks, badge.state, badge.text
-            )
-        text = "(nothing)" if printed.text == "" else printed.text or ""
-        is_checked = any(check.state is State.PASSED for check in verdict.about(use, Topic.STDERR))
-        stderr = next(filter(None, printed.stderr), "")
-        return OutputView(title, text, stderr, marks, badge.state, badge.text, is_checked)
+            text, stderr = "\n".join(use.pasted.lines) or "(nothing)", ""
+            if any(map(is_command, split(use.pasted.lines, split_lines(printed.text or ""))[0])):
+                note += "; the commands in it are only shown, and were not run"
+        colours = colours_of([*text.split("\n"), *split_lines(stderr)], result.measurement.coloured)
+        return OutputView(title, text, stderr, marks, badge.state, note, is_checked, colours)
 
     def _badge(self, use: Use, verdict: Verdict, result: Result) -> Badge:
         if self.machine is not None:
@@ -112,6 +120,10 @@ class Output(Directive, frozen=True):
 
     def _printed(self, verdict: Verdict) -> Printed:
         results = self._results(verdict)
+        if (example := verdict.book.examples.get(results[0].example)) and example.steps:
+            raise BookError(f"`{example.name}` is a transcript, which holds its own output; use `quote`")
+        if example and example.table.unordered and self.lines is not None:
+            raise BookError(f"the lines of `{example.name}` come in any order, so `lines` cannot select them")
         ran = [
             result for result in results if result.value or result.passed or result.status is Status.RECORDED
         ]

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bendbook.checks.badges import Badge, badge_of, badges_of_part, flaw_of, merged
 from bendbook.checks.comments import check_comments
 from bendbook.checks.fences import check_quote_fence
 from bendbook.directives.base import Directive
+from bendbook.directives.colours import Spans, colours_of
 from bendbook.model.addresses import listing_of
 from bendbook.model.book import Book, Excerpt
 from bendbook.model.chapters import Use
 from bendbook.model.checks import Check
 from bendbook.model.verdict import Verdict, View
+from bendbook.text.varying import has_cargos_details
 
 Style = Literal["mdbook", "rustdoc", "snippets"]
 
@@ -32,6 +35,7 @@ class QuoteView(View):
 
     excerpt: Excerpt
     caption: Caption
+    colours: dict[int, Spans] = {}  # of the lines that a transcript's commands printed in colour
 
 
 class Quote(Directive, frozen=True):
@@ -41,10 +45,12 @@ class Quote(Directive, frozen=True):
     symbol: str | None = None
     anchor: str | None = None
     highlight: str | int | None = None
+    dedent: bool = False
+    diff: str | None = None
 
     def checks(self, use: Use, verdict: Verdict) -> Iterator[Check]:
         yield from check_comments(verdict, use)
-        if use.pasted:
+        if use.pasted and not self.defines:
             yield check_quote_fence(verdict, use)
 
     def view(self, use: Use, verdict: Verdict) -> QuoteView:
@@ -55,10 +61,18 @@ class Quote(Directive, frozen=True):
         fragment = "#" + ",".join("-".join(f"L{number}" for number in pair) for pair in ends)
         if excerpt.whole:
             lines = fragment = ""
+        if excerpt.base:
+            lines += f", changed from {excerpt.base}"
         badges, listing = self._badges(use, verdict), listing_of(excerpt.source, verdict.book)
-        return QuoteView(
-            excerpt, Caption(excerpt.source, lines, listing, fragment, badges, f"quote-{use.place.line}")
+        caption, colours = (
+            Caption(excerpt.source, lines, listing, fragment, badges, f"quote-{use.place.line}"),
+            {},
         )
+        for example in filter(None, map(verdict.book.examples.get, verdict.book.users[use])):
+            if example.steps:
+                text = "".join(result.measurement.coloured for result in verdict.results.named(example.name))
+                colours = dict(enumerate(colours_of(verdict.book.sources[excerpt.source].lines, text), 1))
+        return QuoteView(excerpt, caption, colours)
 
     def own_examples(self, use: Use, book: Book) -> list[str]:
         """Those that ran this very text, or else the ones that come nearest."""
@@ -75,6 +89,14 @@ class Quote(Directive, frozen=True):
                 verdict, verdict.book.excerpts[use].source, verdict.book.examples_behind(use)
             )
         badges = tuple(badge_of(verdict, name, named=len(names) > 1) for name in names)
+        book = verdict.book
+        if any(book.examples[name].steps for name in names if name in book.examples) and has_cargos_details(
+            book.sources[book.excerpts[use].source].lines
+        ):
+            badges = tuple(
+                replace(badge, text=f"{badge.text}; Cargo's times and paths are not compared")
+                for badge in badges
+            )
         return (merged(badges),) if len(badges) > 2 else badges
 
 
@@ -83,6 +105,10 @@ class Define(Quote, frozen=True):
 
     keys: dict[str, Any] = {}
 
+    @property
+    def defines(self) -> str:
+        return self.source
+
 
 class Included(Quote, frozen=True):
     """An include line. It selects as the tool whose line it is does."""
@@ -90,4 +116,3 @@ class Included(Quote, frozen=True):
     style: Style = "mdbook"
     from_end: str | None = None  # a selection of Snippets' with negative numbers, in place of `lines`
     indent: str = ""  # for each line after the first
-    dedent: bool = False

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Literal
 
 from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bendbook.directives.colours import Spans
 from bendbook.directives.emitted import EmittedView
 from bendbook.directives.quote import Caption, Included, QuoteView
 from bendbook.model.book import Book, Excerpt
@@ -22,6 +24,7 @@ class Line(Struct, frozen=True):
     html: Markup
     marked: bool = False
     after_gap: bool = False
+    change: Literal["", "added", "removed"] = ""
 
 
 class CodeView(View):
@@ -34,7 +37,7 @@ class CodeView(View):
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
+        return "\n".join(line.text for line in self.lines if line.change != "removed")
 
     @property
     def width(self) -> int:
@@ -47,9 +50,45 @@ _BLANK = Line(None, "", Markup())
 def code_view(quote: QuoteView, info: str, book: Book) -> CodeView:
     """`info` is that of the fence that it is tied to, if any."""
     source, (title, marked) = book.sources[quote.excerpt.source], _title_and_marks(info)
-    lines = enumerate(_lines(quote.excerpt, book), 1)
+    lines = enumerate(_with_changes(_in_colour(_lines(quote.excerpt, book), quote), quote.excerpt, book), 1)
     shown = [replace(line, marked=True) if number in marked else line for number, line in lines]
     return CodeView(_language(quote.excerpt, book), shown, [quote.caption], title, source.syntax.gap)
+
+
+def spans(pieces: Spans) -> Markup:
+    return Markup().join(
+        Markup('<span class="{}">{}</span>').format(names, text) if names else text for text, names in pieces
+    )
+
+
+def _in_colour(lines: list[Line], quote: QuoteView) -> list[Line]:
+    return [
+        replace(line, html=spans(own)) if (own := quote.colours.get(line.number or 0)) else line
+        for line in lines
+    ]
+
+
+def _with_changes(lines: list[Line], excerpt: Excerpt, book: Book) -> Iterator[Line]:
+    def removed(number: int) -> list[Line]:
+        old = (
+            _own_lines("\n".join(excerpt.removed[number]), _language(excerpt, book))
+            if number in excerpt.removed
+            else []
+        )
+        return [replace(line, change="removed") for line in old]
+
+    shown = {line.number for line in lines}
+    for line in lines:
+        number = line.number or 0
+        first, *others = [
+            *removed(number),
+            replace(line, after_gap=False, change="added" if number in excerpt.added else ""),
+        ]
+        yield from (
+            replace(first, after_gap=line.after_gap),
+            *others,
+            *([] if number + 1 in shown else removed(number + 1)),
+        )
 
 
 def emitted_view(view: EmittedView) -> CodeView:

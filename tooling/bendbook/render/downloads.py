@@ -1,14 +1,18 @@
 """An example as an archive that a reader can build, run and check without the book."""
 
+import json
 import posixpath
+import re
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from bendbook.model.addresses import download_uri, safe_name
-from bendbook.model.examples import MANIFEST, Case, Example, point_label
+from bendbook.model.examples import MANIFEST, THREADS, Case, Example, Table, point_label
 from bendbook.model.jobs import Program
+from bendbook.model.results import Result
 from bendbook.model.settings import Options
 from bendbook.model.verdict import Verdict
 from bendbook.render.instructions import Instructions, sweep_readme
@@ -16,12 +20,14 @@ from bendbook.render.wheel import archive, own_wheel, wheel_name
 
 OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
 README = "README.txt"
+WHOLE = "whole"
+_DIVIDER_LINE = re.compile(rb"^.*(?:\x1f|\\x1f)bendbook .*\n", re.M)
 
 
 def files(verdict: Verdict, site_url: str = "") -> dict[str, bytes]:
     """Each example that is published and, if one of them needs it, this tool."""
     found = {}
-    for name in sorted(verdict.book.published.downloads):
+    for name in sorted(set(verdict.book.published.downloads.values())):
         folders = _folders(verdict.book.examples[name], verdict, site_url)
         found[download_uri(name)] = archive(folders, compress_from=2000)
         if any(path.endswith(README) and wheel_name().encode() in data for path, data in folders.items()):
@@ -50,43 +56,102 @@ def _toml(document: dict[str, Any]) -> bytes:
 
 
 def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> dict[str, bytes]:
-    program, own = case.program, example.table
-    labels = (result.measurement.toolchain for result in verdict.results.named(example.name))
-    compiler = next(filter(None, labels), "").partition(" ")[0]
-    commands = list(map(shlex.join, case.by_hand.get(compiler) or next(iter(case.by_hand.values()))))
-    if case.run.stdin and example.runnable:
-        commands[-1] = f"printf %s {shlex.quote(case.run.stdin)} | {commands[-1]}"
+    book, program, results = verdict.book, case.program, verdict.results.named(example.name)
+    files, commands = program.inputs | program.files, _commands(example, case, results)
+    tables = {example.name: _table(example, case, verdict)}
+    is_in_pieces = bool(example.steps or example.table.continues)
+    if is_in_pieces:
+        chain = book.chain_of(example)
+        tables = {each.name: _table_of_piece(each, verdict) for each in chain}
+        if not example.steps:  # for a reader's own tools, all the pieces as one program
+            whole = _DIVIDER_LINE.sub(b"", program.files[program.source])
+            files |= {f"{WHOLE}/{name}": data for name, data in (files | {program.source: whole}).items()}
+            commands = [f"cd {WHOLE}", *commands]
+        files |= {
+            name: book.sources[name].text.encode()
+            for name in (program.source, *(each.source for each in chain))
+        }
+    variables = book.settings.options.env
+    needs_judge = is_in_pieces or any(result.measurement.shortened for result in results)
     expected = verdict.expected(case.name) if example.runnable else None
-    table = msgspec.structs.replace(
+    instructions = Instructions(
+        case.name,
+        tables[example.name],
+        expected,
+        commands,
+        files,
+        variables,
+        needs_judge,
+        bool(example.steps),
+    )
+    own_files = {
+        instructions.own_name(README): instructions.readme(site_url).encode(),
+        instructions.own_name("run.sh"): instructions.script().encode(),
+        MANIFEST: _toml(tables),
+    }
+    if options := _options(program, book.settings.options) | ({"env": variables} if variables else {}):
+        own_files[OPTIONS] = _toml(options)
+    return files | own_files
+
+
+def _commands(example: Example, case: Case, results: Sequence[Result]) -> list[str]:
+    """What a reader types."""
+    run = case.run
+    if example.steps:
+        commands: list[str] = json.loads(case.program.files[case.program.source])
+        return (
+            [f"cd {shlex.quote(f'./{run.workdir}')}", *commands]
+            if run.workdir and case.program.tool.language == "console"
+            else commands
+        )
+    compiler = next(filter(None, (result.measurement.toolchain for result in results)), "").partition(" ")[0]
+    *building, last = case.by_hand.get(compiler) or next(iter(case.by_hand.values()))
+    if not example.runnable:
+        return list(map(shlex.join, [*building, last]))
+    words = [*(["env"] if run.env else []), *(f"{name}={value}" for name, value in run.env.items()), *last]
+    command = shlex.join(word.replace(THREADS, "1") for word in words)
+    if run.stdin:
+        command = f"printf %s {shlex.quote(run.stdin)} | {command}"
+    elif run.stdin_file:
+        command += f" < {shlex.quote(run.stdin_file)}"
+    return [*map(shlex.join, building), command]
+
+
+def _table(example: Example, case: Case, verdict: Verdict) -> Table:
+    """For its program as it was built, at one point of its sweep."""
+    own, program, run = example.table, case.program, case.run
+    expected = verdict.expected(case.name) if example.runnable else None
+    return msgspec.structs.replace(
         own,
         source=program.source,
         expect=expected and (expected.text if own.tolerance else expected.checksum),
-        args=case.run.args,
-        rts=case.run.rts,
-        stdin=case.run.stdin,
+        args=run.args,
+        rts=run.rts,
+        stdin=run.stdin,
+        stdin_file=run.stdin_file or None,
+        env={**run.env},
         flags=program.flags,
         inputs=tuple(program.inputs),
         timeout=own.timeout or verdict.book.settings.options.timeout,
         extends=None,
+        wrap=None,
         expect_file=None,
         outputs=verdict.expected_files(case.name) or own.outputs,
         replace={},
         sweep={},
         floor=None,
     )
-    files, variables = program.inputs | program.files, verdict.book.settings.options.env
-    prints_paths = any(result.measurement.shortened for result in verdict.results.named(example.name))
-    instructions = Instructions(case.name, table, expected, commands, files, variables, prints_paths)
-    own_files = {
-        instructions.own_name(README): instructions.readme(site_url).encode(),
-        instructions.own_name("run.sh"): instructions.script().encode(),
-        MANIFEST: _toml({example.name: table}),
-    }
-    if options := _options(program, verdict.book.settings.options) | (
-        {"env": variables} if variables else {}
-    ):
-        own_files[OPTIONS] = _toml(options)
-    return files | own_files
+
+
+def _table_of_piece(example: Example, verdict: Verdict) -> Table:
+    (case,), own = example.cases, example.table
+    wrap = case.program.source if own.wrapper else own.wrap
+    inputs = tuple(
+        name for name in case.program.inputs if not own.workdir or not name.startswith(f"{case.run.workdir}/")
+    )
+    return msgspec.structs.replace(
+        _table(example, case, verdict), source=example.source, wrap=wrap, inputs=inputs
+    )
 
 
 def _options(program: Program, options: Options) -> dict[str, Any]:

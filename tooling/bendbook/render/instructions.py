@@ -36,7 +36,8 @@ class Instructions(Struct, frozen=True):
     commands: list[str]
     files: Collection[str]  # the example's own
     variables: tuple[str, ...]  # of the environment, which it was given
-    prints_paths: bool
+    is_judged: bool  # only bendbook can check it, whatever its table says
+    is_transcript: bool
 
     def own_name(self, name: str) -> str:
         """For a file of ours, beside the example's."""
@@ -50,23 +51,23 @@ class Instructions(Struct, frozen=True):
     def _needs_judge(self) -> bool:
         """Unless the result is all of the output, and is known byte for byte."""
         table, expected = self.table, self.expected
-        if table.fails or table.outputs:
+        if self.is_judged or table.fails or table.outputs or isinstance(table.exit, str):
             return True
         if expected is None:
             return False
         is_known = (
             expected.text is not None and value_of(expected.text.encode()).checksum == expected.checksum
         )
-        return (
-            not is_known
-            or self.prints_paths
-            or bool(table.given(["checksum", "metrics", "tolerance", "stderr"]))
+        return not is_known or bool(
+            table.given(["checksum", "metrics", "tolerance", "stderr", "filters", "unordered", "tests"])
         )
 
     def script(self) -> str:
         """It exits non-zero on a wrong result."""
         *building, command = self.commands
         lines = ["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', 'top=$PWD PATH="$PWD/.venv/bin:$PATH"']
+        if self.is_transcript:
+            return "\n".join([*lines, 'bendbook verify "$top"', ""])
         if self.table.inputs:
             tops = shlex.join(sorted({f"./{name.partition('/')[0]}" for name in self.files}))
             lines += [
@@ -130,21 +131,23 @@ By hand, with .venv/bin on your PATH, it is:
         table = self.table
         if table.fails:
             outcome = f"The compiler must reject it, saying: {'; '.join(table.refusals)}"
+        elif self.is_transcript:
+            outcome = f"Each command must print what stands below it in {table.source}."
         elif table.expect is None:
             outcome = "The book has no checksum for it."
         else:
             outcome = f"Expected checksum: {table.expect}"
             if str(table.expect).startswith("sha256:"):
                 outcome += "\n(the start of the SHA-256 of its output, less trailing white space)"
-            if table.checksum or table.metrics or table.tolerance:
+            if table.given(["checksum", "metrics", "tolerance", "filters", "unordered", "continues"]):
                 outcome += f"\n{MANIFEST} says which part of the output counts, and how closely."
         if table.exit:
-            outcome += f"\nIt must exit with status {table.exit}."
+            outcome += f"\nIt must end {'by' if isinstance(table.exit, str) else 'with status'} {table.exit}."
         if isinstance(table.outputs, dict):
             outcome += "".join(
                 f"\nIt must write {name} ({digest})." for name, digest in table.outputs.items()
             )
-        if table.inputs:
+        if table.inputs and not self.is_transcript:
             outcome += f"\nThe script works in a copy of the files, in {SCRATCH}/."
         if self.variables:
             outcome += f"\nThe book gave it these variables; set any that it needs: {listed(self.variables)}"

@@ -88,8 +88,10 @@ class Markdown(Writer):
         return _table(["Name", "Origin", "Devices", "Results"], origins)
 
     def _code(self, view: CodeView, root: str) -> str:
-        lines = (f"{view.gap}\n{line.text}" if line.after_gap else line.text for line in view.lines)
-        parts = [fenced("\n".join(lines), view.language)] if view.lines else []
+        signs = {"added": "+", "removed": "-", "": " "} if any(line.change for line in view.lines) else {}
+        texts = ((line, signs.get(line.change, "") + line.text) for line in view.lines)
+        lines = (f"{view.gap}\n{text}" if line.after_gap else text for line, text in texts)
+        parts = [fenced("\n".join(lines), "diff" if signs else view.language)] if view.lines else []
         for caption in view.captions:
             words = [escape(", ".join(filter(None, [caption.source, caption.lines])))]
             for badge in caption.badges:

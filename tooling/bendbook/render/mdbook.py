@@ -52,7 +52,9 @@ class MdBook(Writer):
 
     def _block(self, span: Span, view: View, root: str) -> str:
         is_bend = language_in(span.fence or "") == "bend"  # which mdBook cannot colour
-        text = None if span.fence is None or is_bend else self._fence_text(span)
+        uses = (part for part in span.parts if isinstance(part, Use) and part.pasted)
+        has_colour = any(getattr(self.verdict.views.get(use), "colours", None) for use in uses)
+        text = None if span.fence is None or is_bend or has_colour else self._fence_text(span)
         if text is None or _LINK.search(text) or not isinstance(view, CodeView | OutputView):
             return self._html(view, root)
         caption = replace(view, lines=[]) if isinstance(view, CodeView) else replace(view, text="")

@@ -12,6 +12,7 @@ from jinja2.bccache import Bucket
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
 from bendbook.render.charts import drawing
+from bendbook.render.code import spans
 
 BUILT_IN = Path(__file__).with_name("templates")
 
@@ -35,7 +36,7 @@ def _environment(
 ) -> jinja2.Environment:
     """`overridden` is here so that an override that appears under `serve` gets a new environment."""
     built_in = jinja2.PrefixLoader({"bendbook": jinja2.FileSystemLoader(BUILT_IN)})
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folders), built_in]),
         bytecode_cache=_BytecodeCache(str(cache_dir / "templates")),
         autoescape=True,
@@ -43,6 +44,8 @@ def _environment(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["spans"] = spans
+    return environment
 
 
 class Templates:

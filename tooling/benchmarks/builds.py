@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from builds_books import Flavour, long_program, spinning, write_book, write_large_book
+from builds_books import Flavour, long_program, spinning, write_book, write_chained_book, write_large_book
 from trials import Trial, in_rounds
 
 import bendbook
@@ -161,6 +161,23 @@ def mdbook(root: Path) -> Iterator[Finding]:
     yield versus("the same under mdBook, warm", mine, least, math.inf, "of plain mdBook")
 
 
+def chain(root: Path) -> Iterator[Finding]:
+    def chained(fences: int) -> Path:
+        book = write_chained_book(root / str(fences), fences)
+        build(book)
+        return book
+
+    def cold(book: Path) -> float:
+        shutil.rmtree(book / ".cache")
+        return build(book)
+
+    few, many = chained(200), chained(2000)
+    trials = [lambda: tool(few, "whole")[0] + build(few), lambda: cold(few), lambda: cold(many)]
+    least, short, long = alternate(5, *trials)
+    yield versus("200 chained fences, cold", short, least, 3, "of once + warm")
+    yield versus("2,000 chained fences, cold", long, short, 12, "of 200")
+
+
 def wait_to_see(url: str, text: str, without: str = "measuring…") -> None:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + 300
@@ -235,7 +252,15 @@ def clock(root: Path) -> Iterator[Finding]:
         )
 
 
-CASES = {"small": small, "large": large, "moved": moved, "mdbook": mdbook, "serve": serve, "clock": clock}
+CASES = {
+    "small": small,
+    "large": large,
+    "moved": moved,
+    "mdbook": mdbook,
+    "chain": chain,
+    "serve": serve,
+    "clock": clock,
+}
 
 
 def main(names: list[str]) -> int:

@@ -117,3 +117,19 @@ def write_large_book(root: Path, host: Literal["mkdocs", "mdbook"], *, checked: 
     }
     _write_config(root, config)
     return root
+
+
+def write_chained_book(root: Path, fences: int) -> Path:
+    """One chapter of Python fences, each continuing the last. `whole.py` is the same code as one program."""
+    (root / "docs").mkdir(parents=True)
+    texts = ["total = 0\nprint(total)", *(f"total += {n}\nprint(total)" for n in range(1, fences))]
+    chapter = "# A chain\n\n"
+    for n, text in enumerate(texts):
+        keys = f'continues="f{n - 1}", ' if n else ""
+        chapter += f'Step {n}.\n\n<!-- bendbook: example("f{n}", {keys}expect={n * (n + 1) // 2}) -->\n'
+        chapter += f"```python\n{text}\n```\n\n"
+    (root / "docs/index.md").write_text(chapter)
+    (root / "whole.py").write_text("\n".join(texts) + "\n")
+    plugins = ["search", {"bendbook": {"languages": ["python"]}}]
+    _write_config(root, {"site_name": "A chain", "theme": {"name": "material"}, "plugins": plugins})
+    return root

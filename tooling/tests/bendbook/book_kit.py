@@ -116,6 +116,15 @@ class Book:
         self.root = self.root.with_name("starter")
         self.manifest(self.read("code/examples.toml") + "runs = 3\n")
 
+    def become_an_mdbook(self, options=""):
+        (self.root / "mkdocs.yml").unlink()
+        own = (
+            f'[preprocessor.bendbook]\ncommand = "bendbook mdbook"\nbefore '
+            f'= ["links"]\nbend = "bendlet"\n{options}\n'
+        )
+        self.write("book.toml", f'[book]\nsrc = "chapters"\n{own}')
+        self.write("chapters/SUMMARY.md", "[Home](index.md)\n")
+
     def counting(self, name, then='puts("1");'):
         """A C program that leaves its name in a log outside the book each time that it runs."""
         log = f'FILE *log = fopen("{self.counter}", "a"); fputs("{name}\\n", log); fclose(log);'
@@ -154,6 +163,12 @@ class Book:
         self.run("accept").ok()
         self.build("--strict").ok()
         return self.page()
+
+
+def mdbook(book, *args):
+    command = ["mdbook", *(args or ["build"])]
+    done = subprocess.run(command, cwd=book.root, capture_output=True, text=True, timeout=180)
+    return Ran(min(done.returncode, 1), done.stdout, done.stderr)
 
 
 def finish(process):

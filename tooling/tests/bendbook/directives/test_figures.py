@@ -1,10 +1,9 @@
 """Any number is a figure: it can be computed with, shown in a unit, and bounded."""
 
 import json
-import subprocess
 
 import pytest
-from book_kit import POW2, Ran, article, c_printing, c_program
+from book_kit import POW2, article, c_printing, c_program, mdbook
 
 # Each run reports the next of these, as a fake clock would, so that no test depends on a real one.
 REPORTING = """
@@ -107,14 +106,9 @@ def under_render(book):
 
 
 def under_mdbook(book):
-    book.write(
-        "book.toml",
-        '[book]\nsrc = "chapters"\n[preprocessor.bendbook]\ncommand '
-        '= "bendbook mdbook"\nbefore = ["links"]\n',
-    )
-    book.write("chapters/SUMMARY.md", "[Home](index.md)\n")
-    done = subprocess.run(["mdbook", "build"], cwd=book.root, capture_output=True, text=True)
-    return Ran(min(done.returncode, 1), done.stdout, done.stderr), "book/index.html"
+    if not (book.root / "book.toml").exists():
+        book.become_an_mdbook()
+    return mdbook(book), "book/index.html"
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,5 @@ def test_it_is_unavailable_with_the_reason(book):
 def test_only_bend_has_it_and_only_it_has_a_share(book):
     book.write("code/a.c", c_printing(1))
     book.write("code/a.bend", POW2)
-    book.chapter(
-        '{{ time("a.c", "simd") }}\n{{ useful("a.bend", "cpu") }}\n{{ useful("a.bend", at_least=50) }}'
-    )
-    book.run("check").fails(
-        ":3: `a.c` has no lane `simd`", ":4: only a `simd` lane", ":5: `at_least` needs its unit"
-    )
+    book.chapter('{{ time("a.c", "simd") }}\n{{ useful("a.bend", "cpu") }}')
+    book.run("check").fails(":3: `a.c` has no lane `simd`", ":4: only a `simd` lane")

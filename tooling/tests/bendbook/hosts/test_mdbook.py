@@ -3,11 +3,10 @@
 import functools
 import http.server
 import json
-import subprocess
 import threading
 
 import pytest
-from book_kit import POW2, Ran, article, c_printing
+from book_kit import POW2, article, c_printing, mdbook
 
 pytestmark = pytest.mark.needs("mdbook")
 
@@ -38,12 +37,6 @@ CHAPTER = """\
 
 [^a]: Or {{ checksum("pow2") }}.
 """
-
-
-def mdbook(book, *args):
-    command = ["mdbook", *(args or ["build"])]
-    done = subprocess.run(command, cwd=book.root, capture_output=True, text=True, timeout=180)
-    return Ran(min(done.returncode, 1), done.stdout, done.stderr)
 
 
 def page(book, name="index.html"):

@@ -48,6 +48,20 @@ class Program(Struct, frozen=True, dict=True):
     def key(self) -> str:
         return digest(self)
 
+    def fingerprint(self, settings: list[object]) -> str:
+        """Remembered, since a long chain of examples has one program."""
+        if (key := digest(settings)) not in self._fingerprints:
+            files, inputs = (
+                {name: _with_line_feeds(data) for name, data in each.items()}
+                for each in (self.files, self.inputs)
+            )
+            self._fingerprints[key] = digest(self.source, files, inputs, settings)[:32]
+        return self._fingerprints[key]
+
+    @cached_property
+    def _fingerprints(self) -> dict[str, str]:
+        return {}
+
 
 class Limits(Struct, frozen=True):
     seconds: float
@@ -114,7 +128,6 @@ class Job(Struct, frozen=True, eq=False, dict=True):
     def fingerprint(self) -> str:
         """What a recorded measurement depends on. It is stored in books, so its recipe must not change."""
         program, run = self.program, self.run
-        inputs = {name: _with_line_feeds(data) for name, data in program.inputs.items()}
         recipe = program.tool.recipe
         commands = [recipe.build, recipe.run] if recipe else []
         metrics = {
@@ -133,8 +146,7 @@ class Job(Struct, frozen=True, eq=False, dict=True):
         later |= {key: getattr(run, key) for key in ("stdin_file", "env", "workdir", "unordered", "varies")}
         later |= {"filters": tuple(run.filters.items()), "tests": program.tests}
         settings += [(key, value) for key, value in later.items() if value]
-        files = {name: _with_line_feeds(data) for name, data in program.files.items()}
-        return digest(program.source, files, inputs, settings)[:32]
+        return program.fingerprint(settings)
 
 
 def _with_line_feeds(data: bytes) -> bytes:

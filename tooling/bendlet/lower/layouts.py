@@ -76,9 +76,8 @@ class Layout:
 
 def identifier(name: str, number: int) -> str:
     """A C name that recalls the Bend name. The number makes it unique, and no keyword."""
-    return (
-        f"{re.sub(r'[^A-Za-z0-9]+', '_', name.rpartition(':')[2]).strip('_0123456789')[:40] or 'v'}_{number}"
-    )
+    letters = re.sub(r"[^A-Za-z0-9]+", "_", name.rpartition(":")[2]).lstrip("_0123456789").rstrip("_")
+    return f"{letters[:40] or 'v'}_{number}"
 
 
 class Layouts:

@@ -56,7 +56,15 @@ def check_output_fence(verdict: Verdict, use: Use, printed: Printed, *, whole: b
     if result.origin.name and result.status is not Status.RECORDED:
         obstacle = "record it again"
     elif not holds(right):
-        key = f"give it `{found}`, or " if (found := proposal(printed.stderr[0], printed.stderr[-1])) else ""
+        key = (
+            f"give it `{found}`, or "
+            if (
+                found := proposal(
+                    printed.stderr[0], printed.stderr[-1], in_comment=result.example in verdict.book.fences
+                )
+            )
+            else ""
+        )
         obstacle = f"its stderr differs from run to run, so {key}write `...` in place of the lines that vary"
     elif commands and is_command(printed.text) and not accepted:
         obstacle = f"`{commands[-1]}` could be your command or its old output, so correct the fence by hand"

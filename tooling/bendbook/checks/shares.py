@@ -1,5 +1,6 @@
 """One example's own part of a run that it shares with the examples before and after it."""
 
+import re
 from functools import reduce
 from itertools import takewhile
 
@@ -83,16 +84,38 @@ def _printed_by(name: str, verdict: Verdict) -> Part:
 
 
 def _after(part: Part, case: Case, earlier: Part | None) -> Measurement:
-    if earlier is None:
-        return outcome_of(case.run, part.stdout, part.stderr)
-    if (stdout := _less(part.stdout, earlier.stdout)) is None:
+    assert case.share
+    stdout, stderr = filtered(part.stdout, case.run), filtered(part.stderr, case.run)
+    if earlier:
+        if (own := _less(stdout, filtered(earlier.stdout, case.run))) is None:
+            why = (
+                f"does not begin by printing what `{case.share.after}` prints, "
+                f"so its own output cannot be told"
+            )
+            return failure(why, stdout)
+        said = _less(stderr, filtered(earlier.stderr, case.run))
+        stdout, stderr = own, stderr if said is None else said
+    return outcome_of(
+        replace(case.run, filters={}), *(_with_own_lines(data, case) for data in (stdout, stderr))
+    )
+
+
+def _with_own_lines(data: bytes, case: Case) -> bytes:
+    """A traceback names the lines of the whole program, where a page shows each example by itself."""
+
+    def position(match: re.Match[bytes]) -> bytes:
         assert case.share
-        return failure(
-            f"does not begin by printing what `{case.share.after}` prints, so its own output cannot be told",
-            part.stdout,
-        )
-    stderr = _less(part.stderr, earlier.stderr)
-    return outcome_of(case.run, stdout, part.stderr if stderr is None else stderr)
+        for lines, source in case.share.sources:
+            if int(match[2]) in lines:
+                return b"%b%b%d" % (source.encode(), match[1], int(match[2]) - lines.start + 1)
+        return match[0]
+
+    name = case.program.source.encode()
+    return (
+        re.sub(rb'(?<![\w./-])%b(:|", line )([0-9]{1,9})' % re.escape(name), position, data)
+        if name in data
+        else data
+    )
 
 
 def _less(whole: bytes, earlier: bytes) -> bytes | None:

@@ -16,7 +16,7 @@ from bendbook.model.measurements import Ending, Part
 from bendbook.model.outcomes import filtered, shown_text
 from bendbook.model.problems import Place
 from bendbook.text.plain import split_lines
-from bendbook.text.sessions import Step, steps_of
+from bendbook.text.sessions import Step, looks_typed, steps_of
 from bendbook.text.transcripts import corrected, matches, trimmed
 from bendbook.text.varying import comparable, proposal
 from bendbook.text.words import count
@@ -40,14 +40,34 @@ def check_transcript(runs: Runs) -> Iterator[Check]:
         if found.reason:
             last = min(found.parts, key=len)
             step = example.steps[len(last) - 1]
+            if "child processes" in found.reason:
+                step = next(
+                    (
+                        each
+                        for each in reversed(example.steps)
+                        if re.search(r"(?<![&>|])&(?![&>])", each.command)
+                    ),
+                    step,
+                )
             message = f"`{step.headline}` in `{example.name}` {found.reason}"
             check = runs.check(Topic.RUN, [job], State.FAILED, message, detail=shown_text(last[-1].stdout))
-            yield replace(check, place=example.origins[step.row], also=book.places[example.name])
+            yield replace(
+                check, place=example.origins[step.row], also=tuple(dict.fromkeys(book.places[example.name]))
+            )
             continue
         wrong = [
             mismatch
             for step, *parts in zip(example.steps, *found.parts, strict=True)
-            if (mismatch := _mismatch(step, parts, lines, runs.case, is_last=step is example.steps[-1]))
+            if (
+                mismatch := _mismatch(
+                    step,
+                    parts,
+                    lines,
+                    runs.case,
+                    is_last=step is example.steps[-1],
+                    in_fence=example.name in book.fences,
+                )
+            )
         ]
         holders: Sequence[Use | None] = book.fences.get(example.name, [])
         for use in holders or [None]:
@@ -60,7 +80,7 @@ def check_transcript(runs: Runs) -> Iterator[Check]:
 
 
 def _mismatch(
-    step: Step, parts: Sequence[Part], lines: Sequence[str], case: Case, *, is_last: bool
+    step: Step, parts: Sequence[Part], lines: Sequence[str], case: Case, *, is_last: bool, in_fence: bool
 ) -> _Mismatch | None:
     """`parts` has what each distinct run gave. No `...` stands for the status of a command that failed."""
     kind, texts = case.program.tool.language, [shown_text(filtered(part.stdout, case.run)) for part in parts]
@@ -91,7 +111,9 @@ def _mismatch(
     obstacle = ""
     if not holds(right):
         other = next(text for text in [*texts, ""] if text != texts[0] or not text)
-        key_that_does = f"give it `{found}`, or " if (found := proposal(texts[0], other)) else ""
+        key_that_does = (
+            f"give it `{found}`, or " if (found := proposal(texts[0], other, in_comment=in_fence)) else ""
+        )
         obstacle = (
             f"it differs from run to run, so {key_that_does}write `...` in place of the lines that vary"
         )
@@ -99,6 +121,10 @@ def _mismatch(
         step.command
     ]:
         obstacle = "it prints a line that would be read as a command, so write `...` in place of that"
+    elif lost := next((line for line in pasted if line not in right and looks_typed(line)), ""):
+        obstacle = f"`{lost.strip()}` may be a command or a note of yours, so correct or remove it by hand"
+    elif "bash: syntax error" in texts[0] and pasted:
+        obstacle = "bash cannot read the command, so the lines below it may belong to it; correct it by hand"
     return _Mismatch(step, range(step.output.start, end), right, obstacle)
 
 
@@ -123,4 +149,6 @@ def _check(subject: Subject, wrong: list[_Mismatch], example: Example, book: Boo
     check = rewriting(
         subject, place, message, pasted or Pasted(old, 1, "", file=example.source), new, first.obstacle, book
     )
-    return replace(check, also=(subject.use.place,) if subject.use else book.places[example.name])
+    return replace(
+        check, also=(subject.use.place,) if subject.use else tuple(dict.fromkeys(book.places[example.name]))
+    )

@@ -44,7 +44,9 @@ class Expectation(Struct):
         groups: dict[Value, list[Job]] = {}
         for job, (first, *later) in found.items():
             if other := next((value for value in later if not self._agree(first, value)), None):
-                yield self._failure(self.wording.varies, [job], first, other, key=_key_for(first, other))
+                yield self._failure(
+                    self.wording.varies, [job], first, other, key=_key_for(first, other, self.runs)
+                )
             else:
                 steady[job] = found[job]
                 like = next((seen for seen in groups if self._agree(seen, first)), first)
@@ -102,8 +104,9 @@ class Expectation(Struct):
         return self.check(jobs, state, message, advice=advice, found=found, remedy=remedy)
 
 
-def _key_for(one: Value, other: Value) -> str:
-    found = proposal(one.text, other.text) if one.text and other.text else ""
+def _key_for(one: Value, other: Value, runs: Runs) -> str:
+    in_comment = runs.example.name in runs.verdict.book.fences
+    found = proposal(one.text, other.text, in_comment=in_comment) if one.text and other.text else ""
     return f"give it `{found}`" if found else "pick out the stable part with `checksum` or `filters`"
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from click import echo
@@ -26,15 +27,14 @@ def apply_remedies(verdict: Verdict, chosen: Collection[Check], *, quietly: bool
             echo(remedy.description)
         if remedy.edits:
             known = edits[remedy.file or check.place.file]
-            if remedy.file and known and remedy.file not in book.texts and set(known) != set(remedy.edits):
-                raise BookError(
-                    "is tied to two examples that print different things, so nothing was changed",
-                    Place(remedy.file),
-                )
             known += (edit for edit in remedy.edits if edit not in known)
     # Chapters first: after a kill, a lock with the old numbers still verifies them, as corrected by hand.
     files = []
     for name, own in edits.items():
+        if any(one.end > other.start or one.start == other.start for one, other in pairwise(sorted(own))):
+            raise BookError(
+                "would be rewritten in two ways at one place, so nothing was changed", Place(name)
+            )
         data = read_bytes(settings.root / name, name)
         if decode(data, name) != book.text_of(name):
             raise _saved_meanwhile(name)

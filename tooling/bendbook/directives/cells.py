@@ -9,10 +9,10 @@ from bendbook.model import lanes
 from bendbook.model.examples import Example
 from bendbook.model.figures import Figure
 from bendbook.model.results import Mark, Result, Status
+from bendbook.model.units import Unit
 from bendbook.text.words import count, listed
 from bendbook.timing.display import show_figure, show_share, show_spread
 from bendbook.timing.readings import Reading, wall_time
-from bendbook.timing.units import Unit
 
 MEASURING = "measuring…"
 BUSY = "busy machine"

@@ -24,10 +24,10 @@ from bendbook.model.figures import Figure
 from bendbook.model.metrics import WALL
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Result
+from bendbook.model.units import Unit, unit_for
 from bendbook.model.verdict import Verdict, View
 from bendbook.text.words import listed, suggest
 from bendbook.timing.readings import Reading, name_of_quantity, reading_of
-from bendbook.timing.units import Unit, unit_for
 
 EXAMPLE, LANE = "example", "lane"  # with a sweep's variables, these tell one result from another
 
@@ -82,7 +82,7 @@ class _Chart:
 
     def view(self, own_spec: Spec, place: Place) -> ChartView:
         source, first = provenance(self.results), self.results[0]
-        if any(figure.spread[0] < figure.spread[1] for figure in self.figures):
+        if any(figure.spread[0] < figure.spread[1] and not figure.is_uncertain for figure in self.figures):
             is_interval = self.directive.against and first.times.sitting
             source = f"Whiskers {'are 95% intervals' if is_interval else 'span the runs'}. {source}"
         if self.shown and (same := [key for key in (*self.variables, LANE) if key not in self.varying]):
@@ -94,7 +94,9 @@ class _Chart:
             if self.directive.net
             else self.directive.metric or WALL
         )
-        sheet = sheet_of([(result, quantity, cell.figure) for result, cell in self.shown if cell.figure])
+        sheet = sheet_of(
+            [(result, self.directive.quantity(quantity, result), cell) for result, cell in self.shown]
+        )
         spec = merged_spec(self._spec(), own_spec) if self.shown else {}
         title, notes = self.directive.title or self._title(), list(dict.fromkeys(self.notes))
         return ChartView(title, self._description(), source, first.origin.url, notes, spec, sheet, place)
@@ -135,7 +137,10 @@ class _Chart:
         )
         words = directive.label(directive.metric or WALL, "speed-up" if directive.against else "")
         y_title = ", ".join(
-            filter(None, [words, unit.name + ("" if directive.against else directive.per_words)])
+            filter(
+                None,
+                [words, unit.name + ("" if directive.against or "/" in unit.name else directive.per_words)],
+            )
         )
         y_title = directive.label("y", y_title + (" (logarithmic)" if in_logs else ""))
         if self._kind(x) == "bars":
@@ -145,7 +150,8 @@ class _Chart:
                 else self.shown
             )
             return bars([self._bar(result, cell, unit) for result, cell in rows], y_title, in_logs=in_logs)
-        x_title = directive.label("x", directive.label("threads" if x == LANE and self._has_threads() else x))
+        x_title = directive.label("threads" if x == LANE and self._has_threads() else x)
+        x_title = x_title if "x" in self.variables else directive.label("x", x_title)
         dots = [self._dot(result, cell, unit, x) for result, cell in self.shown]
         return lines(dots, x_title, y_title, in_logs=in_logs)
 
@@ -165,7 +171,10 @@ class _Chart:
         if x == LANE and not self._has_threads() and not self.directive.x:
             return "bars"  # nothing that ran here has a place on a line's axis
         cpu_lanes = {result.lane for result in self.results if result.lane.on_cpu}
-        many = x in self.variables or (x == LANE and len(cpu_lanes) > 2)
+        are_numbers = not any(isinstance(place, str) for place in self._places(x))
+        many = (x in self.variables and (are_numbers or bool(self.directive.x))) or (
+            x == LANE and len(cpu_lanes) > 2
+        )
         return self.directive.kind or (
             "lines" if many and (self.directive.x or not self.directive.net) else "bars"
         )
@@ -177,13 +186,14 @@ class _Chart:
             directive.metric or WALL, name_of_quantity(self.results[0], directive.metric, directive.net)
         )
         if directive.against:
-            return f"Speed-up in {quantity} over {directive.label(directive.against)}; higher is better"
+            return f"Speed-up in {quantity} over {directive.baseline_words}; higher is better"
+        per = directive.per_words if directive.per_for(directive.metric, self.results[0]) != 1 else ""
         way = (
             "higher is better"
             if figure.more_is_better
             else {"s": "lower is faster", "B": "lower is smaller"}.get(figure.unit, "lower is better")
         )
-        return f"{quantity[0].upper()}{quantity[1:]}{directive.per_words} of {names}; {way}"
+        return f"{quantity[0].upper()}{quantity[1:]}{per} of {names}; {way}"
 
     def _description(self) -> str:
         parts = []
@@ -234,9 +244,8 @@ class _Chart:
         if not directive.net or directive.against or directive.series or directive.scale == "log":
             return work
         whole = _datum(figure_cell(reading_of(result, self.verdict, per=directive.per)), unit, work.label)
-        if cell.figure and cell.figure.resolved:
-            return replace(whole, text=f"{work.text} of work", entry=max(0, whole.value - work.value))
-        return replace(whole, text=work.text, entry=whole.value)
+        text = f"{work.text} of work" if cell.figure and cell.figure.resolved else work.text
+        return replace(whole, text=text, entry=max(0, whole.value - work.value))
 
     def _dot(self, result: Result, cell: Cell, unit: Unit, x: str) -> Datum:
         """Whatever else varies makes a line of its own: one thing by colour, and the rest by dashes."""

@@ -21,6 +21,7 @@ from bendbook.model.ranges import select_lines
 from bendbook.model.results import Mark, Result, Status, of_one_case
 from bendbook.model.verdict import Verdict, View
 from bendbook.text.plain import split_lines
+from bendbook.text.symbols import with_plain_names
 from bendbook.text.words import listed, suggest
 from bendbook.timing.readings import Reading, results_for
 
@@ -61,8 +62,9 @@ class Emitted(Directive, frozen=True):
         assert product
         lines, groups = self._selected(product)
         text = "\n".join(lines[number - 1] for group in groups for number in group)
-        wrong = [f"has no `{words}`" for words in _each(self.contains) if _spaced(words) not in _spaced(text)]
-        wrong += [f"has `{words}`" for words in _each(self.lacks) if _spaced(words) in _spaced(text)]
+        code = _spaced(with_plain_names(re.sub(r"(?m)^[\w$.]+:.*", "", text)))  # a label is no instruction
+        wrong = [f"has no `{words}`" for words in _each(self.contains) if _spaced(words) not in code]
+        wrong += [f"has `{words}`" for words in _each(self.lacks) if _spaced(words) in code]
         message = (
             f"false claim: {self._title(result)}, as {result.measurement.toolchain} makes it, {listed(wrong)}"
         )
@@ -83,7 +85,7 @@ class Emitted(Directive, frozen=True):
             claims = [f"has “{words}”" for words in _each(self.contains)] + [
                 f"has no “{words}”" for words in _each(self.lacks)
             ]
-            checked = f"; it {listed(claims)}" if claims else ""
+            checked = f"; what is shown {listed(claims)}" if claims else ""
             badge = Badge("verified", f"made by {result.measurement.toolchain}{checked}")
         title = self._title(result).replace("`", "").removeprefix("the ")
         caption = Caption(title[0].upper() + title[1:], "", "", "", (badge,), f"quote-{use.place.line}")
@@ -92,7 +94,8 @@ class Emitted(Directive, frozen=True):
 
     def _title(self, result: Result) -> str:
         part = f"`{self.symbol}` in " if self.symbol else ""
-        return f"the {PRODUCTS[self.product]} of {part}`{result.case}`"
+        lines = "" if self.lines is None else f", lines {self.lines}"
+        return f"the {PRODUCTS[self.product]} of {part}`{result.case}`{lines}"
 
     def _selected(self, product: Product) -> tuple[list[str], list[tuple[int, ...]]]:
         """The lines of the symbol, or all; and which of those are shown."""
@@ -102,7 +105,7 @@ class Emitted(Directive, frozen=True):
                 known = suggest(self.symbol, product.symbols)
                 raise BookError(
                     f"the {PRODUCTS[self.product]} has no function `{self.symbol}`, "
-                    f"which may have been inlined{known}"
+                    f"which may have been inlined or have another name{known}"
                 )
             lines = [lines[number - 1] for number in product.symbols[self.symbol]]
         if self.lines is None:

@@ -22,13 +22,13 @@ from bendbook.model.figures import Bounds, Figure, Operation, leaves_of, with_le
 from bendbook.model.jobs import Comparison, Term
 from bendbook.model.problems import BookError
 from bendbook.model.results import Mark
+from bendbook.model.units import Unit, is_count, is_unit_of, kind_of, parse_quantity, parse_unit
 from bendbook.model.verdict import Verdict
 from bendbook.text.words import count
 from bendbook.timing.arithmetic import MayBeZero, work_out
 from bendbook.timing.display import show_figure, show_interval, show_range, unit_of, with_unit
 from bendbook.timing.figures import Ruling, rule
 from bendbook.timing.readings import Reading
-from bendbook.timing.units import Unit, is_count, is_unit_of, kind_of, parse_quantity, parse_unit
 
 Bound = float | str | None
 OF_THE_WHOLE = ("at_least", "at_most", "unit", "show", "text")  # a part of an expression takes none of these
@@ -165,13 +165,18 @@ class Quantity(Operand, frozen=True, kw_only=True):
     def _unit(self, figure: Figure) -> Unit:
         """The one in which it is shown. Raises if that, or a bound's, does not fit."""
         unit = parse_unit(self.unit) if self.unit else unit_of(figure)
-        if not is_unit_of(unit, figure.unit):
+        is_divided = len(self.parts()) > 1 or getattr(self, "per", 1) != 1
+        if not is_unit_of(unit, figure.unit, is_divided=is_divided) or (figure.shown_in == "×" and unit.base):
             raise BookError(
                 f"the units do not fit: this is {kind_of(figure.unit)}, "
                 f"so it cannot be shown in `{unit.name}`"
             )
         for name, (number, own) in self._limits().items():
-            if own.name and not is_unit_of(own, figure.unit):
+            if (
+                own.name
+                and own.base not in (figure.unit, unit.base)
+                and not (own.base == "FLOP/s" and figure.unit == "1/s")
+            ):
                 raise BookError(
                     f"the units do not fit: this is {kind_of(figure.unit)}, and `{name}` is in `{own.name}`"
                 )

@@ -122,6 +122,8 @@ class Output(Directive, frozen=True):
         results = self._results(verdict)
         if (example := verdict.book.examples.get(results[0].example)) and example.steps:
             raise BookError(f"`{example.name}` is a transcript, which holds its own output; use `quote`")
+        if example and not example.table.run:
+            raise BookError(f"`{example.name}` has `run = false`, so it has no output")
         if example and example.table.unordered and self.lines is not None:
             raise BookError(f"the lines of `{example.name}` come in any order, so `lines` cannot select them")
         ran = [

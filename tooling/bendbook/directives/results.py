@@ -3,8 +3,8 @@
 from typing import Any
 
 from bendbook.model.results import Mark, Result
+from bendbook.model.units import parse_unit
 from bendbook.timing.figures import figure_of, is_disturbed
-from bendbook.timing.units import parse_unit
 
 _FLAGS = {"old": Mark.OLD, "stale": Mark.STALE, "draft": Mark.DRAFT, "unaccepted": Mark.UNACCEPTED}
 

@@ -1,6 +1,7 @@
 """What `timings` and `chart` have in common: readings, baselines, and the author's labels."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
@@ -11,17 +12,18 @@ from bendbook.directives.base import Directive
 from bendbook.directives.cells import DASH, DIFFERENT_ANSWERS, Cell, figure_cell
 from bendbook.directives.time import Per
 from bendbook.model import lanes
-from bendbook.model.chapters import At, Need
-from bendbook.model.examples import Filled, Point
+from bendbook.model.chapters import At, Need, Scalar
+from bendbook.model.examples import Filled, Point, point_label
 from bendbook.model.figures import Figure
 from bendbook.model.lanes import LANE_NAME
+from bendbook.model.metrics import WALL
 from bendbook.model.problems import BookError
 from bendbook.model.results import Result, those_at
+from bendbook.model.units import Unit, is_rate, is_unit_of, kind_of, parse_unit
 from bendbook.model.verdict import Verdict
 from bendbook.text.words import suggest
 from bendbook.timing.arithmetic import speedup
 from bendbook.timing.readings import Reading, reading_of, results_for, same_answers
-from bendbook.timing.units import Unit, is_unit_of, kind_of, parse_unit
 
 Names = Annotated[tuple[str, ...], Meta(min_length=1)]
 
@@ -29,7 +31,9 @@ Names = Annotated[tuple[str, ...], Meta(min_length=1)]
 class Series(Directive, frozen=True):
     examples: Names
     lanes: Names | None = None
-    against: str | None = None  # the example whose first row at each point is the baseline
+    against: str | dict[str, Scalar] | None = (
+        None  # the example, or the part of a point, that is the baseline
+    )
     machine: str | None = None
     net: bool = False
     metric: str | None = None
@@ -59,13 +63,33 @@ class Series(Directive, frozen=True):
         readings = [self.read(result, verdict) for result in chosen]
         if len(kinds := sorted({kind_of(reading.figure.unit) for reading in readings if reading.figure})) > 1:
             raise BookError(f"this compares {kinds[0]} with {kinds[1]}")
+        if len({reading.figure.more_is_better for reading in readings if reading.figure}) > 1:
+            raise BookError(
+                "more is better for some of these and less for others; give the metrics the same `better`"
+            )
         return readings
 
     def read(self, result: Result, verdict: Verdict) -> Reading:
-        return reading_of(result, verdict, self.metric, net=self.net, per=self.per)
+        return reading_of(result, verdict, self.metric, net=self.net, per=self.per_for(self.metric, result))
+
+    def per_for(self, metric: str | None, result: Result) -> float | str:
+        """A rate or a share is the same for one step as for all."""
+        unit = parse_unit(result.times.units.get(metric or "", "s"))
+        return 1 if is_rate(unit.base) or unit.name == "%" else self.per
 
     def baseline_of(self, result: Result, timed: Sequence[Result], verdict: Verdict) -> Result | None:
         """The first row of `against`; else of the same case, if it has several; else of the same example."""
+        if isinstance(self.against, dict):
+            those_at(list(timed) or [result], self.against)  # raises if there is no such point
+            point = point_label(result.point | self.against)
+            return next(
+                (
+                    row
+                    for row in timed
+                    if (row.example, row.lane, point_label(row.point)) == (result.example, result.lane, point)
+                ),
+                None,
+            )
         if self.against is not None:
             if self.against not in self.examples:
                 raise BookError(
@@ -93,11 +117,26 @@ class Series(Directive, frozen=True):
     def chosen_unit(self, figures: Iterable[Figure]) -> Unit | None:
         """The author's `unit`, which must fit one of these."""
         unit, bases = self.unit and parse_unit(self.unit), sorted({figure.unit for figure in figures})
-        if unit and bases and not any(is_unit_of(unit, base) for base in bases):
+        if unit and bases and not any(is_unit_of(unit, base, is_divided=self.per != 1) for base in bases):
             raise BookError(
                 f"the units do not fit: this is {kind_of(bases[0])}, so it cannot be shown in `{unit.name}`"
             )
         return unit or None
+
+    def quantity(self, name: str, result: Result) -> str:
+        """What a row of CSV holds."""
+        metric = self.metric or ("work" if self.net else WALL)
+        if name == "speedup":
+            return f"speedup in {metric} over {self.baseline_words or 'the baseline'}"
+        return name + (self.per_words if self.per_for(name, result) != 1 else "")
+
+    @property
+    def baseline_words(self) -> str:
+        return (
+            self.point_label(self.against)
+            if isinstance(self.against, dict)
+            else self.label(self.against or "")
+        )
 
     @property
     def per_words(self) -> str:
@@ -120,6 +159,11 @@ class Series(Directive, frozen=True):
         known = {*others, *(name for result in results for name in (result.example, str(result.lane)))}
         pairs = {pair for result in results for pair in result.point.items()}
         known |= {word for name, value in pairs for word in (name, str(value), f"{name}={value}")}
+        for words, number in Counter(
+            map(self.label, dict.fromkeys(result.example for result in results))
+        ).items():
+            if number > 1:
+                raise BookError(f"`labels` gives two examples the name `{words}`")
         for name in map(str, self.labels):
             # Which device lanes there are depends on the machine.
             if name not in known and not re.fullmatch(LANE_NAME, name):

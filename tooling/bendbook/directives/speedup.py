@@ -73,6 +73,9 @@ class Speedup(Quantity, frozen=True):
     @property
     def _baseline(self) -> Time:
         differs = self.against or self.over_at is not None or self.over_metric
+        at = self.at if self.over_at is None else self.over_at
+        if isinstance(self.at, dict) and isinstance(self.over_at, dict) and not self.against:
+            at = self.at | self.over_at
         return (_Baseline if self.over_at is None else Time)(
             self.against or self.example,
             self.over or (self.lane if differs else "cpu:1"),
@@ -80,5 +83,5 @@ class Speedup(Quantity, frozen=True):
             self.machine,
             self.net and not self.over_metric,
             self.over_metric or self.metric,
-            self.at if self.over_at is None else self.over_at,
+            at,
         )

@@ -11,7 +11,6 @@ from bendbook.directives.series import Series
 from bendbook.directives.sheets import Sheet, sheet_of
 from bendbook.model import lanes
 from bendbook.model.examples import point_label
-from bendbook.model.figures import Figure
 from bendbook.model.measurements import Ending, Measurement
 from bendbook.model.results import Result, Status
 from bendbook.model.verdict import Verdict, View
@@ -68,7 +67,7 @@ def table_of(
 ) -> TableView:
     """With no `series`, nothing in it is timed."""
     timed, label = series is not None, series.label if series else str
-    entries: list[tuple[Result, str, Figure]] = []
+    entries: list[tuple[Result, str, Cell]] = []
 
     def row_of(result: Result) -> Row:
         filled = result.times.seconds if timed else result.passed
@@ -77,7 +76,7 @@ def table_of(
         marks = marks_of([result])
         why_not = "" if cells else absence(result)
         entries.extend(
-            (result, column.name, cell.figure)
+            (result, series.quantity(column.name, result) if series else "", cell)
             for column, cell in zip(columns, cells, strict=False)
             if cell.figure
         )

@@ -13,10 +13,10 @@ from bendbook.model.examples import steps_at
 from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
 from bendbook.model.results import Result
+from bendbook.model.units import is_unit_of
 from bendbook.model.verdict import Verdict
 from bendbook.text.words import suggest
 from bendbook.timing.readings import floor_of, reading_of
-from bendbook.timing.units import is_rate, is_unit_of, parse_unit
 
 _HEADINGS = {COLD: "Cold run", USER: "CPU time", MEMORY: "Peak memory", COMPILE: "Compile time"}
 _OTHER_NAMES = {"time": WALL, "median": WALL, "speed-up": "speedup"}
@@ -76,7 +76,7 @@ class _Columns:
             in_rounds = any(result.times.sitting for result in self.timed)
             column = Column(self._speedup_heading(), self._speedup, "95% interval" if in_rounds else "range")
         else:
-            is_divided = any(self._is_divided(name, result) for result in self.timed)
+            is_divided = any(self.directive.per_for(name, result) != 1 for result in self.timed)
             heading = self._heading(name) + (self.directive.per_words if is_divided else "")
             column = Column(heading, partial(self._figure, name))
         heading = column.heading
@@ -98,13 +98,8 @@ class _Columns:
             return f"Speed-up of {'CPU time' if metric == USER else metric}"
         return "Speed-up of work" if self.directive.net else "Speed-up"
 
-    def _is_divided(self, name: str, result: Result) -> bool:
-        """A rate or a share is the same for one step as for all."""
-        unit = parse_unit(result.times.units.get(name, "s"))
-        return name == self.directive.metric or not (is_rate(unit.base) or unit.name == "%")
-
     def _figure(self, name: str, result: Result) -> Cell:
-        per = self.directive.per if self._is_divided(name, result) else 1
+        per = self.directive.per_for(name, result)
         if name in self.own and name not in result.times.metrics:
             return DASH
         if name == "entry" and name not in self.own:
@@ -117,7 +112,10 @@ class _Columns:
             reading = reading_of(result, self.verdict, name, per=per)
         unit = self.directive.chosen_unit(())
         return figure_cell(
-            reading, unit if unit and reading.figure and is_unit_of(unit, reading.figure.unit) else None
+            reading,
+            unit
+            if unit and reading.figure and is_unit_of(unit, reading.figure.unit, is_divided=per != 1)
+            else None,
         )
 
     def _speedup(self, result: Result) -> Cell:

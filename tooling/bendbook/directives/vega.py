@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct, to_builtins
@@ -10,7 +11,8 @@ Spec = dict[str, Any]
 
 WIDTH = 330  # narrow enough that its text can still be read when a phone scales it down
 LOGARITHMIC_FROM = 40  # the ratio of the largest number on the x axis to the smallest
-MOST_VALUES = 8  # that are written beside the dots of a line
+LEAST_GAP = 0.14  # of the x axis, between two dots whose values are written beside them
+LETTERS_ACROSS = 48
 _IN_FULL = "format(datum.value, ',.12~r')"
 # Each has a contrast of 3 or more on both white and near-black.
 COLOURS = ["#3b82d6", "#d9730d", "#1d9a6c", "#b45fc9", "#d6495f", "#8a8a2f", "#1a97a8", "#a8763e"]
@@ -24,6 +26,7 @@ _CONFIG = {
     "aria": False,
     "view": {"stroke": None},
     "range": {"category": COLOURS},
+    "rule": {"color": INK},
     "text": {"color": INK, "fontSize": 12, "fontWeight": 600},
     "axis": _WORDS | _LINES | {"titleFontWeight": 400},
     "legend": _WORDS | {"orient": "bottom", "direction": "vertical", "title": None, "symbolSize": 300},
@@ -79,7 +82,9 @@ def lines(data: Sequence[Datum], x_title: str, y_title: str, *, in_logs: bool) -
         _layer({"type": "point", "opacity": 1, "size": 10, "strokeWidth": 3.5}, color=style["color"]),
         _layer({"type": "rule", "color": INK}, y=_number("low"), y2={"field": "high"}),
     ]
-    if is_one and len(data) <= MOST_VALUES:  # those of several lines would collide
+    if is_one and _have_room(
+        [datum.x for datum in data if datum.x is not None], x
+    ):  # those of several lines would collide
         layers.append(_layer({"type": "text", "dy": -10}, y=_number("high"), text={"field": "text"}))
     layers = [layer | {"transform": [{"filter": "isValid(datum.x)"}]} for layer in layers]
     if any(datum.x is None for datum in data):
@@ -95,8 +100,10 @@ def merged_spec(ours: Spec, theirs: Spec) -> Spec:
     """An author's `mark` goes to the bars or lines, and their layers lie on top of ours."""
     first, *others = ours["layer"]
     mark = {"type": theirs["mark"]} if isinstance(theirs.get("mark"), str) else theirs.get("mark", {})
-    layers = [_patched(first, {"mark": mark}), *others, *theirs.get("layer", [])]
-    return _patched(ours, {key: value for key, value in theirs.items() if key != "mark"} | {"layer": layers})
+    own = _patched({"encoding": ours["encoding"]}, {"encoding": theirs.get("encoding", {})})
+    layers = [own | {"layer": [_patched(first, {"mark": mark}), *others]}, *theirs.get("layer", [])]
+    whole = _patched(ours, theirs | {"layer": layers})
+    return {key: value for key, value in whole.items() if key not in ("mark", "encoding")}
 
 
 def _patched(ours: Spec, theirs: Spec) -> Spec:
@@ -106,6 +113,13 @@ def _patched(ours: Spec, theirs: Spec) -> Spec:
         if isinstance(own, dict) and isinstance(ours.get(key), dict)
     }
     return ours | theirs | both
+
+
+def _have_room(places: list[float | str], x: Spec) -> bool:
+    if x["type"] == "ordinal":
+        return len(places) * LEAST_GAP <= 1
+    along = sorted((math.log if x["scale"].get("type") else float)(float(place)) for place in places)
+    return all(later - earlier >= LEAST_GAP * (along[-1] - along[0]) for earlier, later in pairwise(along))
 
 
 def _series(data: Sequence[Datum], field: str) -> Spec:
@@ -133,7 +147,14 @@ def _across(places: list[float | str], title: str) -> Spec:
     """Numbers stand where they belong, and words are spaced evenly."""
     numbers = sorted({place for place in places if not isinstance(place, str)})
     if any(isinstance(place, str) for place in places):
-        return {"field": "x", "type": "ordinal", "sort": None, "title": title, "axis": {"labelAngle": 0}}
+        fit = max(len(str(place)) for place in places) * len(set(places)) <= LETTERS_ACROSS
+        return {
+            "field": "x",
+            "type": "ordinal",
+            "sort": None,
+            "title": title,
+            "axis": {"labelAngle": 0 if fit else -45},
+        }
     scale: Spec = {"zero": False, "nice": False, "padding": 24}
     if numbers and 0 < numbers[0] * LOGARITHMIC_FROM <= numbers[-1]:
         scale["type"], title = "log", f"{title} (logarithmic)"

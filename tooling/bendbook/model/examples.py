@@ -147,6 +147,7 @@ class Share(Struct, frozen=True, eq=False):
     total: int  # parts of the whole run
     lines: range  # of the program. Those of the examples that share the job cover it, with no overlap
     after: str | None = None  # the example whose output comes first, where no divider marks its end
+    sources: tuple[tuple[range, str], ...] = ()  # the lines of the program that each example's source gave
 
 
 class Case(Struct, frozen=True, eq=False):

@@ -1,6 +1,7 @@
 """What runs when: compiles and checks in parallel, then each timed sitting with the machine to itself."""
 
 import threading
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -215,6 +216,8 @@ class Scheduler:
     def run_again(self, jobs: Iterable[Job], first: Measured) -> Measured:
         """A second untimed run of each job, with the values of both."""
         by_key = distinct(jobs, self.machine.cores)
+        if any(job.program.tool.language == "console" for job in by_key.values()):
+            time.sleep(1 - time.time() % 1)  # commands often print the time, or a hash of it
         measured = self.run_all([Sitting((job,)) for job in by_key.values()])
         for key, job in by_key.items():
             if measured[key].ending is Ending.RAN:

@@ -22,6 +22,10 @@ from bendbook.toolchains.transcripts import Transcript
 # An example with one of these runs by itself, though its program holds those before it.
 _ALONE = ("outputs", "metrics", "fails", "skip", "run", "tests")
 _NOT_CONTINUED = ("fails", "skip", "exit", "sweep", "replace", "tests")
+_FREE_FORM = (".c", ".cc", ".cpp", ".cxx", ".cu", ".rs", ".sh")
+_STRING_OR_LINE_END = re.compile(
+    r"""("{3}|'{3}).*?\1|#[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|\n""", re.S
+)
 
 
 class Assembly(Struct, frozen=True):
@@ -156,7 +160,13 @@ def assemble(pieces: Sequence[tuple[str, str, str]], wrap: str | None, code: Cod
     before, after = split_expectation(frame)[0].split(FRAGMENT)
     row, lead = before.count("\n"), before.rpartition("\n")[2]
     places = code.places(source, frame.count("\n") + 1) if is_file else origins[:1] * (frame.count("\n") + 1)
-    text = before + f"\n{'' if lead.strip() else lead}".join(lines) + after
+    indent = "" if lead.strip() or source.endswith(_FREE_FORM) else lead
+    text = before + _indented("\n".join(lines), indent) + after
     return Assembly(
         source, text, (*places[:row], *origins, *places[row + 1 :]), [row + start for start in starts]
     )
+
+
+def _indented(text: str, indent: str) -> str:
+    """Its later lines, but for those inside a string."""
+    return _STRING_OR_LINE_END.sub(lambda match: match[0] + indent if match[0] == "\n" else match[0], text)

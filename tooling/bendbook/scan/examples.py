@@ -60,6 +60,7 @@ class _Built(Struct, frozen=True):
     origins: tuple[Place, ...]
     parts: dict[str, range]
     lines: dict[str, range]
+    sources: tuple[tuple[range, str], ...]
 
 
 class Makers:
@@ -244,7 +245,11 @@ class _ExampleMaker:
         lines = dict(
             zip(names, map(range, assembly.starts, [*assembly.starts[1:], sys.maxsize]), strict=True)
         )
-        return _Built(program, assembly.origins, parts, lines)
+        own = (
+            range(start, start + len(split_lines(code.text(source))))
+            for start, source in zip(assembly.starts, sources, strict=True)
+        )
+        return _Built(program, assembly.origins, parts, lines, tuple(zip(own, sources, strict=True)))
 
     def _share(self, built: _Built, surroundings: Run, run: Run) -> Share | None:
         name, earlier, chains = self.name, self.table.continues, self.makers.chains
@@ -260,6 +265,7 @@ class _ExampleMaker:
             built.parts[last].stop,
             range(0 if is_first else lines.start, lines.stop),
             after,
+            built.sources,
         )
 
     def _tool(self, files: Files) -> Tool:

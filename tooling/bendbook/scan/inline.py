@@ -8,7 +8,7 @@ from bendbook.model.chapters import Pasted, Use
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.scan.code_dir import CodeDir
 from bendbook.scan.manifest import Inline
-from bendbook.scan.rust_fences import inline_keys, unhidden
+from bendbook.scan.rust_fences import check_attributes, inline_keys, unhidden
 from bendbook.text.sessions import PROMPTS
 from bendbook.toolchains.registry import Toolchains
 
@@ -31,7 +31,8 @@ def read_inline(
         )
         try:
             source = _file_name(define, use.pasted, toolchains)
-            keys = inline_keys(use.attributes, text) | define.keys | {"source": source}
+            check_attributes(use.attributes)
+            keys = inline_keys(use.attributes, text, define.keys) | define.keys | {"source": source}
             if name in found and (found[name].keys != keys or code.text(source) != text):
                 raise BookError(
                     f"another example is named `{name}`, at {found[name].place}; rename one of them"

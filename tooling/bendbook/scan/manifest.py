@@ -12,11 +12,11 @@ from msgspec import Struct
 from bendbook.model.examples import MANIFEST, RUN_KEYS, Table
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Place
+from bendbook.model.units import parse_unit
 from bendbook.scan.code_dir import CodeDir
 from bendbook.store.files import read_merged
 from bendbook.store.schema import FieldError, convert, parse_toml
 from bendbook.text.words import suggest
-from bendbook.timing.units import parse_unit
 
 MAX_SWEEP_POINTS = 256
 
@@ -179,6 +179,12 @@ def _check_running(table: Table) -> None:
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or "\0" in str(value):
             raise FieldError("env", f"`{name}` cannot name a variable")
     for pattern, new in table.filters.items():
+        if re.search("[\0-\b]", pattern + new):
+            raise FieldError(
+                "filters",
+                "a filter holds a control character; between double quotation marks, "
+                "write `\\\\b` and `\\\\1`",
+            )
         try:
             matches_nothing = re.sub(pattern, new, "") != "" or re.fullmatch(pattern, "")
         except (re.error, IndexError) as error:

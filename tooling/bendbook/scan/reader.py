@@ -26,7 +26,7 @@ from bendbook.scan.examples import Makers
 from bendbook.scan.inline import read_inline
 from bendbook.scan.manifest import Manifest, read_manifest
 from bendbook.scan.published import with_published
-from bendbook.scan.rust_fences import keys_for
+from bendbook.scan.rust_fences import check_attributes, keys_for
 from bendbook.scan.specs import read_spec
 from bendbook.store.schema import FieldError, convert
 from bendbook.text.plain import normalise, split_lines
@@ -269,6 +269,7 @@ class _Reader:
     def _resolve_quote(self, use: Use, quote: Quote) -> tuple[str, ...]:
         if isinstance(quote, Define) and quote.source not in self.manifest.sources:
             return (quote.source,)  # its table is broken, and says so
+        check_attributes(use.attributes)
         named = not isinstance(quote, Included) and self.manifest.sources.get(quote.source)
         locate = self.code.locate if isinstance(quote, Included) else self._locate
         source = locate(named or quote.source)

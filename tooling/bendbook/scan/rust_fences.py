@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from difflib import get_close_matches
 from typing import Any
 
 from bendbook.model.chapters import without_hidden_mark
 from bendbook.model.examples import FRAGMENT
+from bendbook.model.problems import BookError
 
 _OUTCOMES = {"no_run", "compile_fail", "should_panic"}
 
@@ -30,10 +32,20 @@ def keys_for(attributes: Collection[str], *, in_package: bool = False) -> dict[s
     return keys | ({"flags": flags} if flags else {})
 
 
-def inline_keys(attributes: Collection[str], text: str) -> dict[str, Any]:
+def inline_keys(attributes: Collection[str], text: str, own: Collection[str]) -> dict[str, Any]:
     """As rustdoc does, it puts statements into a `main`. Outside one, any of them would fail to compile."""
-    needs_main = not _OUTCOMES.isdisjoint(attributes) and not re.search(r"\bfn\s+main\b", text)
-    return keys_for(attributes) | ({"wrap": f"fn main() {{\n{FRAGMENT}\n}}"} if needs_main else {})
+    has_frame = re.search(r"\bfn\s+main\b", text) or not {"continues", "extends"}.isdisjoint(own)
+    if has_frame or _OUTCOMES.isdisjoint(attributes):
+        return keys_for(attributes)
+    result = " -> Result<(), impl std::fmt::Debug>" if text.rstrip().endswith("(())") else ""
+    return keys_for(attributes) | {"wrap": f"fn main(){result} {{\n{FRAGMENT}\n}}"}
+
+
+def check_attributes(attributes: Collection[str]) -> None:
+    """Other words are a theme's, or another tool's."""
+    for word in sorted(set(attributes) - {*_OUTCOMES, "ignore"}):
+        for meant in get_close_matches(word, [*_OUTCOMES, "ignore"], n=1, cutoff=0.85):
+            raise BookError(f"a Rust fence has no attribute `{word}`; did you mean `{meant}`?")
 
 
 def unhidden(line: str) -> str:

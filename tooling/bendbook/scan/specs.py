@@ -7,6 +7,12 @@ from typing import Any
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Settings
 from bendbook.store.files import read_text
+from bendbook.text.words import suggest
+
+_KEYS = {
+    *("$schema", "autosize", "background", "config", "description", "encoding", "height", "layer", "mark"),
+    *("name", "padding", "params", "resolve", "title", "transform", "usermeta", "view", "width"),
+}
 
 
 def read_spec(typed: str, place: Place, settings: Settings) -> dict[str, Any]:
@@ -31,4 +37,8 @@ def read_spec(typed: str, place: Place, settings: Settings) -> dict[str, Any]:
         raise BookError('must be a piece of Vega-Lite, such as `{"height": 300}`', Place(name, 1))
     if spec.keys() & {"data", "datasets"}:
         raise BookError("a chart shows what was measured, so this can have no `data`", Place(name, 1))
+    for key in spec.keys() - _KEYS:
+        raise BookError(f"Vega-Lite has no `{key}` here{suggest(key, _KEYS)}", Place(name, 1))
+    if not isinstance(spec.get("encoding", {}), dict):
+        raise BookError("`encoding` must be an object", Place(name, 1))
     return spec

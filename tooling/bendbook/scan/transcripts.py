@@ -1,6 +1,6 @@
 """Reading a transcript, and refusing what makes no sense for one."""
 
-from bendbook.model.examples import RUN_KEYS, Table
+from bendbook.model.examples import RUN_KEYS, THREADS, Table
 from bendbook.model.problems import BookError
 from bendbook.scan.code_dir import CodeDir
 from bendbook.store.schema import FieldError
@@ -20,6 +20,7 @@ _OF_PROGRAMS = (
     "args",
     "floor",
     "threads",
+    "lanes",
 )
 
 
@@ -28,6 +29,8 @@ def steps_in(source: str, kind: str, table: Table, code: CodeDir) -> tuple[Step,
         raise FieldError(key, f"a transcript holds its own commands and output, so it has no `{key}`")
     lines = split_lines(code.text(source))
     steps = steps_of(lines, kind)
+    if table.skip:
+        return tuple(steps) or (Step("", 0, range(1, len(lines))),)
     for row, line in enumerate(lines[: steps[0].row if steps else None]):
         if line.strip() and not line.startswith("#"):
             raise BookError(
@@ -37,4 +40,13 @@ def steps_in(source: str, kind: str, table: Table, code: CodeDir) -> tuple[Step,
         raise BookError(
             f"this transcript has no command; write each after `{PROMPTS[kind]} `", code.place(source, 1)
         )
+    for step in (step for step in steps if not step.is_whole):
+        advice = (
+            "close its quotation, block or here-document"
+            if kind == "console"
+            else "start each further line with `... `"
+        )
+        raise BookError(f"this command never ends; {advice}", code.place(source, step.row + 1))
+    if any(THREADS in str(value) for value in table.env.values()):
+        raise FieldError("env", f"a transcript runs once, so it has no `{THREADS}`")
     return tuple(steps)

@@ -11,6 +11,7 @@ from bendbook.model.lanes import Lane
 from bendbook.model.measurements import Ending, Measurement, Times
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
+from bendbook.model.units import parse_unit
 from bendbook.store.files import read_merged
 from bendbook.store.schema import FieldError, check_format, convert, parse_toml
 
@@ -27,7 +28,7 @@ class _Row(Struct, frozen=True):
     lane: str
     seconds: Annotated[tuple[Seconds, ...], Meta(min_length=1)] | Seconds
     point: Point = {}
-    metrics: dict[str, tuple[Seconds, ...] | Seconds] = {}
+    metrics: dict[str, tuple[Bytes, ...] | Bytes] = {}
     memory: tuple[Bytes, ...] | Bytes = ()
     toolchain: str = ""
     device: str = ""
@@ -44,6 +45,7 @@ class _File(Struct, frozen=True):
     date: str = ""
     note: str | None = None
     floor: str | None = None
+    units: dict[str, str] = {}
     format: int = FORMAT
 
 
@@ -57,13 +59,18 @@ def read_citation(path: Path, name: str) -> list[Result]:
     if "date" in document:
         document["date"] = str(document["date"])  # TOML has dates of its own
     starts = [match.start() for match in _START_OF_ROW.finditer(text)]
-    start, results = 0, []
+    start, results = 0, list[Result]()
     try:
         file = convert(document, _File)
         origin = Origin(file.machine, file.cores, path.stem, file.source, file.url, file.note)
         for index, values in enumerate(file.results):
             start = starts[index] if index < len(starts) else 0
-            results.append(_result(convert(values, _Row), file, origin))
+            result = _result(convert(values, _Row), file, origin)
+            if any((other.case, other.lane) == (result.case, result.lane) for other in results):
+                raise BookError(
+                    f"`{result.case}` on {result.lane} has a row already; list its samples in one `seconds`"
+                )
+            results.append(result)
     except BookError as error:
         key = re.escape(error.key if isinstance(error, FieldError) else "lane")
         found = re.compile(rf"\b{key}\s*=").search(text, start)
@@ -76,8 +83,12 @@ def _result(row: _Row, file: _File, origin: Origin) -> Result:
     def samples(given: tuple[float, ...] | float) -> tuple[float, ...]:
         return given if isinstance(given, tuple) else (given,)
 
-    metrics = {name: samples(given) for name, given in row.metrics.items()}
-    times = Times(seconds=samples(row.seconds), metrics=metrics, memory=samples(row.memory))
+    units = {name: file.units[name] for name in row.metrics if name in file.units}
+    metrics = {
+        name: tuple(map(parse_unit(units.get(name, "s")).to_base, samples(given)))
+        for name, given in row.metrics.items()
+    }
+    times = Times(seconds=samples(row.seconds), metrics=metrics, units=units, memory=samples(row.memory))
     measurement = Measurement(Ending.RAN, row.toolchain or file.toolchain, row.device, times=times)
     lane, floor = Lane.parse(row.lane), row.floor or file.floor
     return Result(row.example, lane, Status.CITED, origin, row.point, measurement, floor, date=file.date)

@@ -8,8 +8,8 @@ from itertools import filterfalse
 
 ANY = "..."
 _COMMAND = re.compile(r"\$ +(?![-+(]?[\d.,]*\d\b)\S")  # `$ 42.00` is money
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *["'\\]?([A-Za-z_]\w*)""")
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#.*""")
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-Za-z_][\w.-]*))""")
+_QUOTED = re.compile(r"""\\[^\n]|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#[^\n]*|\(\(.*?\)\)""", re.S)
 _OPENERS, _CLOSERS = ("if", "for", "while", "until", "case", "{"), ("fi", "done", "esac", "}")
 Key = Callable[[str], str]  # equal for lines that count as the same
 
@@ -28,32 +28,38 @@ def trimmed(lines: Sequence[str]) -> list[str]:
     return text.split("\n") if text else []
 
 
-def end_of_command(lines: Sequence[str], row: int) -> int:
-    """The row after a command that starts at this one: after its continuation lines and here-documents."""
-    end, text = row + 1, lines[row]
-    while end < len(lines) and _goes_on(text, lines[end]):
-        end, text = end + 1, f"{text}\n{lines[end]}"
-    for word in _HERE_DOCUMENT.findall(text):
-        closing = (
-            later for later in range(end, len(lines)) if lines[later].removeprefix(">").strip() == word
+def end_of_command(lines: Sequence[str], row: int) -> int | None:
+    """The row after the command that starts here, with its here-documents. None if it never ends."""
+    text = ""
+    while row < len(lines) and not (text and is_command(lines[row]) and not _has_open_quote(text)):
+        line = lines[row].removeprefix(">" if text else "$")
+        visible = _QUOTED.sub(
+            lambda match: match[0] if match[0][0] in "'\"\\" and "<<" not in match[0] else " ", line
         )
-        end = next(closing, end - 1) + 1
-    return end
+        words = (
+            [] if _has_open_quote(text) else ["".join(groups) for groups in _HERE_DOCUMENT.findall(visible)]
+        )
+        text, row = f"{text}\n{line}", row + 1
+        for word in words:
+            closings = (at for at in range(row, len(lines)) if lines[at].removeprefix(">").strip() == word)
+            if (closing := next(closings, None)) is None:
+                return None
+            row = closing + 1
+        if _is_whole(text):
+            return row
+    return None
 
 
-def _goes_on(command: str, following: str) -> bool:
-    if command.endswith(("\\", "|", "&&")):
-        return True
-    if not following.startswith(
-        (">", " ", "\t", "done", "fi", "else", "elif", "esac", "}", ")")
-    ) or _HERE_DOCUMENT.search(command):
-        return False
-    code = _QUOTED.sub(" ", re.sub(r"(?m)^[$>] ?", "", command))
-    if set(code) & set("\"'"):
-        return following.startswith(">")
-    words = re.findall(r"(?:^|[;&|()]|\b(?:do|then|else)\b)\s*(\w+|[{}])(?!\S*=)", code, re.M)
+def _has_open_quote(command: str) -> bool:
+    return not set(_QUOTED.sub(" ", command)).isdisjoint("\"'")
+
+
+def _is_whole(command: str) -> bool:
+    code = _QUOTED.sub(lambda match: " " if match[0][0] == "#" else "_", command)
+    words = re.findall(r"(?:^|[;&|()]|\b(?:do|then|else)\b)\s*(\w+|[{}])(?![^\s;&|)<>])", code, re.M)
     depth = sum((word in _OPENERS) - (word in _CLOSERS) for word in words)
-    return depth > 0 or code.count("(") > code.count(")")
+    is_open = depth > 0 or code.count("(") > code.count(")") or _has_open_quote(command)
+    return not (is_open or code.endswith("\\") or code.rstrip().endswith(("|", "&&")))
 
 
 def split(pasted: Sequence[str], output: Collection[str]) -> tuple[list[str], list[str], list[str]]:
@@ -61,7 +67,12 @@ def split(pasted: Sequence[str], output: Collection[str]) -> tuple[list[str], li
     lines, start, row = trimmed(pasted), 0, 0
     while row < len(lines) and not (lines[row] and lines[row] in output):
         if is_command(lines[row]):
-            row = start = end_of_command(lines, row)
+            end = end_of_command(lines, row) or row + 1
+            # These commands never run, so a stray quotation mark must not make output a part of one.
+            is_unsure = _has_open_quote(lines[row]) and not all(
+                line.startswith(">") for line in lines[row + 1 : end]
+            )
+            row = start = row + 1 if is_unsure else end
         elif not lines[row] or lines[row].startswith("#"):  # a comment counts if a command follows
             row += 1
         else:

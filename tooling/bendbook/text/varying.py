@@ -11,11 +11,11 @@ _OF_CARGO = re.compile(
     r"|^( +(?:Compiling|Checking|Documenting) \S+ v\S+ )\(.*\)$"
     r"|^( +Running .*/deps/\w+-)[0-9a-f]{16}\)$"
 )
-_KINDS = {
+_KINDS = {  # with no backslash, which a comment and a manifest read differently
     r"0x[0-9a-fA-F]+": "0x…",
     r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}": "UUID",
-    r"\d\d:\d\d:\d\d(\.\d+)?": "HH:MM:SS",
-    r"/tmp/[\w.]+": "/tmp/…",
+    r"[0-9]{2}:[0-9]{2}:[0-9.]+": "HH:MM:SS",
+    r"/tmp/[A-Za-z0-9_.]+": "/tmp/…",
 }
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
@@ -34,7 +34,7 @@ def has_cargos_details(lines: Iterable[str]) -> bool:
     return any(map(_OF_CARGO.match, lines))
 
 
-def proposal(one: str, other: str) -> str:
+def proposal(one: str, other: str, *, in_comment: bool) -> str:
     """The key of the manifest that would make two outputs count as the same, or else nothing."""
     if sorted(one.split("\n")) == sorted(other.split("\n")):
         return "unordered = true"
@@ -51,5 +51,8 @@ def proposal(one: str, other: str) -> str:
             after = re.match(r"(?: ?[A-Za-z%]+)?", one[ours.end() :])
             assert before and after
             start, end = before[0], "" if before[0] else after[0]
-            filters[rf"{start}[\d.]+{end}"] = f"{start}…{end}"
-    return "filters = { " + ", ".join(f"'{pattern}' = \"{new}\"" for pattern, new in filters.items()) + " }"
+            if not start and not end and ours[0] not in one.split("\n"):
+                return ""
+            filters[f"{start}[0-9.]+{end}" if start or end else "^[0-9.]+$"] = f"{start}…{end}"
+    pairs = (f"'{pattern}'{':' if in_comment else ' ='} \"{new}\"" for pattern, new in filters.items())
+    return f"filters = {{ {', '.join(pairs)} }}"

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from bendbook.model.figures import RESOLUTION_SECONDS, Figure, Observation, Operation, Sign
 from bendbook.model.problems import BookError
+from bendbook.model.units import is_rate, kind_of, multiplied
 from bendbook.timing.display import show_interval
 from bendbook.timing.statistics import estimate
-from bendbook.timing.units import is_rate, kind_of, multiplied
 
 ENOUGH_QUIET_RUNS = 3
 Ends = tuple[float, float]
@@ -54,6 +54,11 @@ def combine(sign: Sign, left: Figure, right: Figure) -> Figure:
     if sign in "+-" and left.unit != right.unit:
         verb = "added to" if sign == "+" else "taken from"
         raise BookError(f"the units do not fit: {kind_of(right.unit)} cannot be {verb} {kind_of(left.unit)}")
+    for share, number in ((left, right), (right, left)) if sign in "+-" else ():
+        if share.shown_in == "%" and number.is_constant and not number.shown_in and abs(number.value) > 1:
+            raise BookError(
+                f"100% is 1 in an expression, so write {number.value / 100:g} for {number.value:g}%"
+            )
     if sign == "/" and right.may_be_zero:
         spread = show_interval(right)
         found = (

@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 
 from bendbook.model.figures import Bounds, Figure
-from bendbook.timing.units import Unit, unit_for
+from bendbook.model.units import Unit, unit_for
 
 MOST_DIGITS = 9
 MOST_EXACT_DIGITS = 6  # of a fraction; one that needs more comes of a division, or of a prefix

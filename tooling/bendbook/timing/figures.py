@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from bendbook.model.figures import RESOLUTION_SECONDS, Bounds, Figure, Observation
 from bendbook.model.measurements import Times
 from bendbook.model.metrics import COLD, MEMORY, USER, WALL, Metric
+from bendbook.model.units import is_rate, parse_unit
 from bendbook.timing.arithmetic import combine, counted, of_rounds
-from bendbook.timing.units import is_rate, parse_unit
 
 DISTURBED_SHARE = 0.1
 DISTURBED_SECONDS = 0.01  # any process can wait this long for its turn to start
@@ -49,7 +49,7 @@ def figure_of(times: Times, metric: str | None = None, declared: Mapping[str, Me
     else:
         figure = Figure(median(amounts), min(amounts), max(amounts), signed=min(amounts) == 0)
     better = declared[metric].better if metric in declared and metric else None
-    more_is_better = better == "higher" if better else is_rate(unit.base)
+    more_is_better = better == "higher" if better else is_rate(unit.base) or unit.name in ("×", "x")
     return replace(figure, unit=unit.base, shown_in=unit.name, more_is_better=more_is_better)
 
 

@@ -12,6 +12,7 @@ from bendbook.model.figures import Figure
 from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
 from bendbook.model.results import Mark, Result, Results, Status, those_at
+from bendbook.model.units import parse_unit
 from bendbook.model.verdict import Verdict
 from bendbook.text.words import suggest
 from bendbook.timing.arithmetic import combine
@@ -51,7 +52,7 @@ def reading_of(
     if reading.figure and net:
         reading = _work(result, reading.figure, verdict.results)
     elif reading.figure and metric and result.lane != lanes.COMPILE:
-        reading = _metric(result, metric, verdict.book)
+        reading = _metric(result, metric, verdict)
     figure = reading.figure
     if figure and steps != 1:
         figure = replace(combine("/", figure, Figure.of(steps)), exact=False)
@@ -115,8 +116,19 @@ def _work(result: Result, wall: Figure, results: Results) -> Reading:
     return Reading((result, floor), entry.missing, figure)
 
 
-def _metric(result: Result, metric: str, book: Book) -> Reading:
-    example = book.examples.get(result.example)
+def _metric(result: Result, metric: str, verdict: Verdict) -> Reading:
+    example = verdict.book.examples.get(result.example)
+    if result.status is Status.CITED and metric in result.times.metrics.keys() - result.times.units.keys():
+        own = example.table.own_metrics.get(metric) if example else None
+        units = [
+            own and own.unit,
+            *(each.times.units.get(metric) for each in verdict.results.named(result.example)),
+        ]
+        if unit := next((unit for unit in units if unit and parse_unit(unit).base != "s"), None):
+            raise BookError(
+                f"`{result.origin.name}` gives `{metric}` no unit; "
+                f'add `units = {{ {metric} = "{unit}" }}` there'
+            )
     if figure := figure_of(result.times, metric, example.table.own_metrics if example else {}):
         return Reading((result,), "", replace(figure, exact=result.status is Status.CITED))
     if metric in (USER, MEMORY, COMPILE) and result.status is Status.RECORDED:

@@ -38,7 +38,7 @@ class Custom(Toolchain):
         self.name = name
         self.suffixes = tuple("." + suffix.lstrip(".") for suffix in recipe.suffixes)
         if not recipe.build and posixpath.basename(recipe.run[0]) in ("sh", "bash", "dash", "ksh", "zsh"):
-            self.divider = f"command printf '{DIVIDER}' 0; command printf '{DIVIDER}' 0 >&2"
+            self.divider = f"command printf '{DIVIDER}' $?; command printf '{DIVIDER}' 0 >&2"
         self.products = ("binary",) if any("{binary}" in word for word in recipe.build) else ()
         self.threaded = any("{threads}" in word for word in recipe.run)
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from bendbook.text.plain import split_lines
+from bendbook.text.symbols import demangled
 from bendbook.toolchains.c.language import C
 
 _LABEL = re.compile(r'"?([A-Za-z_$][\w$.]*)"?:')
@@ -17,13 +18,22 @@ _PTX_FUNCTION = re.compile(r"(?:\.\w+ )*\.(?:entry|func) +(?:\([^)]*\) *)?([\w$]
 def symbols_in(product: str, text: str) -> dict[str, list[int]]:
     """The lines of each, by the names that its source would use. A compiler's copies of it are part of it."""
     if product == "c":
-        return {name: [n for part in parts for n in part] for name, parts in C().definitions(text).items()}
-    found: dict[str, list[int]] = defaultdict(list)
+        found: dict[str, list[int]] = defaultdict(list)
+        for name, parts in C().definitions(text).items():
+            own = re.fullmatch(r"def_(\w+)_\d+", name)  # as bendlet names a definition
+            for each in {name, own[1] if own else name}:
+                found[each] += (number for part in parts for number in part)
+        return dict(found)
+    found = defaultdict(list)
     for label, numbers in (_of_ptx if product == "ptx" else _of_assembly)(split_lines(text)):
-        path = _demangled(label.partition(".")[0])
-        for start in range(len(path)):
-            found["::".join(path[start:])] += numbers
-    return dict(found)
+        for name in {
+            label,
+            "::".join(demangled(label if label.startswith("_Z") else label.partition(".")[0])),
+        }:
+            found[name] += numbers
+    from bendbook.toolchains.symbols import with_short_names  # loading tree-sitter would slow every build
+
+    return with_short_names(found, "::")
 
 
 def _of_assembly(lines: list[str]) -> Iterator[tuple[str, list[int]]]:
@@ -47,15 +57,3 @@ def _of_ptx(lines: list[str]) -> Iterator[tuple[str, list[int]]]:
         elif name and line.rstrip() == "}":
             yield name, [n for n in range(first, number + 1) if lines[n - 1].strip()]
             name = ""
-
-
-def _demangled(label: str) -> list[str]:
-    """C++ and Rust write each part of a name after its length."""
-    if not (start := re.match(r"_Z(N[A-Z]*|L?)(?=\d)|_R", label)):
-        return [label]
-    path, rest = [], re.sub(r"Cs\w*?_|B\w{0,3}_", "", label[2:]) if start[0] == "_R" else label[start.end() :]
-    while length := (re.search if start[0] == "_R" else re.match)(r"\d+", rest):
-        end = length.end() + int(length[0])
-        path.append(rest[length.end() : end])
-        rest = "" if start[1] in ("", "L") else rest[end:].removeprefix("L")
-    return [part for part in path if not re.fullmatch(r"h[0-9a-f]{16}", part)] or [label]

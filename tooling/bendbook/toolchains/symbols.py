@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from tree_sitter import Language, Node, Parser
 
+Lines = TypeVar("Lines")
 Found = tuple[str, Node]
 Extent = Callable[[Node], tuple[int, int] | None]  # a definition's first and last row; None if unsure
 
@@ -33,7 +35,7 @@ def whole(node: Node) -> tuple[int, int] | None:
     return None if node.has_error else (node.start_point.row, last_row(node))
 
 
-def with_short_names(found: dict[str, list[range]], separator: str) -> dict[str, list[range]]:
+def with_short_names(found: dict[str, Lines], separator: str) -> dict[str, Lines]:
     """`Shelf.count` is also `count`, if nothing else is."""
     owners = defaultdict(list)
     for name in found:

@@ -23,6 +23,9 @@ from bendbook.toolchains.python.language import Interpreter
 
 _TERMINAL = {"TERM": "dumb", "COLUMNS": "80", "PAGER": "cat", "GIT_PAGER": "cat", "RUST_TEST_THREADS": "1"}
 _LINE_OF_SCRIPT = re.compile(rb"\bbash: (?:eval: )?line \d+: ")
+_OUR_TRACE = re.compile(
+    rb"(?:^|(?<=\x1e))(?:\+\+ eval (?:'[^']*'|[^'\n])*\n|\+\+(?=\++ ))", re.M
+)  # after `set -x`
 # The divider goes to a descriptor of its own, and the next command sees the status of the last.
 _BETWEEN = (
     f"{{ bendbook_status=$?; command printf '{DIVIDER}' $bendbook_status >&97; "
@@ -101,7 +104,7 @@ class Shell(Compiler):
 
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
         """A shell at a terminal names no lines."""
-        stdout = _LINE_OF_SCRIPT.sub(b"bash: ", finished.stdout)
+        stdout = _OUR_TRACE.sub(b"", _LINE_OF_SCRIPT.sub(b"bash: ", finished.stdout))
         return Evidence(b"", stdout=stdout, tool=self._bend if (home / "bend").exists() else "")
 
 

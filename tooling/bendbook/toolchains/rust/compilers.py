@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from bendbook.model.jobs import Job
 from bendbook.toolchains.api import (
     Build,
     Command,
@@ -20,6 +21,8 @@ from bendbook.toolchains.api import (
     as_argument,
     ask,
 )
+from bendbook.toolchains.base import Evidence
+from bendbook.toolchains.commands import Finished
 from bendbook.toolchains.rust import cargo
 
 
@@ -69,6 +72,14 @@ class Rustc(Compiler):
             build.env | {"RUST_TEST_THREADS": "1"} if program.tests else build.env
         )  # so that they keep their order
         return replace(build, label=_label(version) + profile, env=env)
+
+    def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
+        if job.program.tests and finished.stdout.lstrip().startswith(b"running 0 tests"):
+            raise Failed(
+                f"has no tests to run; make `source` the file that holds them, "
+                f"which `{job.program.source}` does not"
+            )
+        return Evidence(finished.stderr)
 
     def emit(self, program: Program, site: Site, product: str) -> bytes:
         if product != "asm":

@@ -99,7 +99,7 @@ def test_editing_prose_above_an_inline_example_runs_nothing(book):
         (tied('example("t")', NINE, "bend"), "also has a table `t`"),
         (tied('output("nope")', "1"), "neither a table"),
         (tied('output("a.c", lines="2")', "1"), "past the end of the output"),
-        (tied('output("a.c")', "{{#include out.txt}}"), "remove either the include line or the comment"),
+        (tied('output("a.c")', "{{#include out.txt}}"), "a tied fence holds the text itself"),
     ],
 )
 def test_a_wrong_comment_is_refused_and_accept_leaves_the_chapter(book, text, message):

@@ -83,9 +83,9 @@ def test_a_python_session_is_as_at_the_prompt(book):
     [
         ("sleep 100", "index.md:6: `sleep 100` in `t` was stopped at the time limit"),
         ("exit", "index.md:6: `exit` in `t` ends the run, so what follows it never runs"),
-        ("sleep 100 & echo $! >> PIDS", "left child processes running"),
+        ("sleep 100 & echo $! >> PIDS", "index.md:6: `sleep 100 &"),
         ("echo '$ rm -rf x'", "would be read as a command"),
-        ("echo at $RANDOM$RANDOM", r"""give it `filters = { 'at [\d.]+' = "at …" }`"""),
+        ("echo at $RANDOM$RANDOM", r"""give it `filters = { 'at [0-9.]+': "at …" }`"""),
     ],
 )
 def test_a_command_that_misbehaves_is_a_clear_problem_and_nothing_keeps_running(
@@ -104,6 +104,9 @@ def test_a_command_that_misbehaves_is_a_clear_problem_and_nothing_keeps_running(
     ("text", "keys", "message"),
     [
         ("% ls", "", "index.md:5: a transcript starts with a command, after `$ `"),
+        ("$ echo it's", "", "index.md:5: this command never ends"),
+        ("$ cat <<EOF\ntext\nEFO", "", "index.md:5: this command never ends"),
+        ("$ echo $N", 'env={"N": "{threads}"}', "a transcript runs once"),
         ("$ ls", 'expect="a"', "a transcript holds its own commands and output, so it has no `expect`"),
         ("$ ls", 'workdir="gone"', "there is no folder `gone`"),
     ],
@@ -191,3 +194,26 @@ def test_each_line_after_the_first_command_belongs_to_one_step(lines):
     rows = [row for step in steps for row in range(step.row, step.output.stop)]
     assert rows == list(range(steps[0].row if steps else len(lines), len(lines)))
     assert not any(lines[row].startswith("$ ") for step in steps for row in step.output)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("for i in 1 2\ndo\n  echo $i\ndone", "1\n2"),
+        ("if true\nthen echo done\nfi", "done"),
+        ("echo 'a\n\nb'", "a\n\nb"),
+        ("cat <<'END-OF IT'\nit's\nEND-OF IT", "it's"),
+        ("echo a | # a note\n  cat", "a"),
+        ("echo $((1 << 2)) '<<A'  # see C:\\\n4 <<A\n$ echo b", "b"),
+        ("set -x\n$ echo a", "+ echo a\na"),
+    ],
+)
+def test_a_command_is_read_as_far_as_a_shell_would(book, command, output):
+    assert accepted(book, f"$ {command}\nold") == f"$ {command}\n{output}"
+
+
+@pytest.mark.parametrize("line", ["(venv) $ echo two", "$echo two", "  $ echo two", "# a closing note"])
+def test_a_line_that_may_be_the_authors_is_not_rewritten(book, line):
+    book.chapter(fence("t", f"$ echo one\none\n{line}"))
+    book.run("accept").fails("may be a command or a note of yours")
+    assert line in book.read("chapters/index.md")

@@ -87,6 +87,8 @@ def test_per_and_against_change_what_is_drawn_and_its_numbers(book):
     chart = drawn(book, '"m", "=other", metric="each", against="=other"')
     found = {(row["example"], row["k"], row["value"]) for row in sheet(book, chart)}
     assert found == {("m", "1", "10.0"), ("m", "5", "2.0"), ("'=other", "", "1.0")}
+    chart = drawn(book, '"m", metric="each", against={"k": 5}')
+    assert {(row["k"], row["value"]) for row in sheet(book, chart)} == {("1", "5.0"), ("5", "1.0")}
     assert "higher is better" in drawn(book, '"m", metric="rate", kind="bars"').one(".bb-title").text
 
 
@@ -99,7 +101,7 @@ def test_a_table_has_the_columns_that_its_author_lists(book):
     assert first == ["thin, n=2", "cpu", "2.00 GB/s", "1.50 ns"]
     assert [(row["quantity"], row["value"], row["unit"]) for row in sheet(book, table)[:2]] == [
         ("rate", "2000000000.0", "B/s"),
-        ("each", "1.5e-09", "s"),
+        ("each per n", "1.5e-09", "s"),
     ]
     book.run("render", "out").ok()
     assert (
@@ -118,6 +120,8 @@ def test_a_table_has_the_columns_that_its_author_lists(book):
         ),
         ('chart("m", metric="each", unit="MB")', "", "the units do not fit"),
         ('timings("m", columns=["rat"])', "", "there is no column `rat`; did you mean `rate`?"),
+        ('chart("m", "=other", labels={"m": "=other"})', "", "gives two examples the name"),
+        ('chart("m", spec="s.json")', '{"heigth": 1}', "did you mean `height`?"),
         ('chart("m", spec="gone.json")', "", "there is no file `gone.json`"),
         ('chart("m", spec="s.json")', '{\n"height": }', "code/s.json:2: not valid JSON"),
         ('chart("m", spec="s.json")', '{"data": {"values": []}}', "can have no `data`"),

@@ -121,7 +121,7 @@ def test_each_sentence_is_published_and_its_false_twin_fails(reporter, host):
     assert f"{len(calls)} claims checked" in ran.ok().said
     words = article(reporter.read(page)).words
     assert [text for *_, text in SENTENCES if f"Is {text}" not in words] == []
-    assert "Assembly of half in halve" in words and "it has no “div”" in words
+    assert "Assembly of half in halve" in words and "what is shown has no “div”" in words
     # Beside other tests a compile is disturbed, and such a claim is then unsettled.
     twins = [call for call in calls if "compile" not in call[0]]
     reporter.chapter("\n\n".join(f"Is {{{{ {call[0]}, {call[2]}) }}}}" for call in twins))
@@ -178,11 +178,14 @@ def test_checksums_and_counts_keep_their_digits(reporter):
         (f'figure({FAST}, at_most="3 kB")', "this is a time, and `at_most` is in `kB`"),
         (f"figure({FAST}, at_most=100)", '`at_most` needs its unit, as in `at_most="100 ms"`'),
         (f'figure({FAST} / {SLOW}, unit="%", at_most=25)', 'as in `at_most="25%"`'),
-        (f'figure(1 / {FAST}, unit="Mrows/s")', "`Mrows` may have a prefix"),
+        (f'figure(1 / {FAST}, unit="Mrows/s")', "`Mrows` looks like a unit with a prefix"),
         (f"{FAST} / ({COPIES} - {COPIES})", "this divides by zero"),
         (f'{FAST} - time("fast", machine="box")', "terms from two machines, this one and `box`"),
         (f'figure({FAST}, text="quick")', "`text` needs `at_least` or `at_most`"),
         ('2 * speedup("fast", against="slow", at_least=9)', "`at_least` is for the whole expression"),
+        ('lines("rows.txt", at_most="2k")', "false claim"),
+        ('lines("rows.txt", at_least="2 dozen")', "`at_least` is in `dozen`"),
+        ('time("fast", unit="ms/element")', "cannot be shown in `ms/element`"),
         ("figure(5)", "must rest on something that is measured"),
         ('time("fast", per="n")', "`fast` does not sweep `n`"),
         ('size("gone.txt")', "there is no file `code/gone.txt`"),
@@ -203,6 +206,9 @@ def test_a_figure_that_makes_no_sense_is_an_error(reporter, call, message):
         ("took 950µs", r"took (\S+)", "0.950 ms"),
         ("t=0.002 min=3", r"t=(\S+)", "2.00 ms"),
         ("0.002 elapsed", r"(\S+) elapsed", "2.00 ms"),
+        ("3 MB per second", r"(\d+)", "3.00 MB/s"),
+        ("0.5 (ms)", r"(\S+)", "0.500 ms"),
+        ("1,234 cycles", r"(\S+)", "1,230 cycles"),
         ("at 1500 MB/s", r"at (\d+)", "1.50 GB/s"),
         ("12 ns/op", r"(\d+)", "12.0 ns/op"),
     ],
@@ -221,7 +227,8 @@ def test_a_time_with_no_unit_cannot_be_longer_than_its_run(book):
 
 
 @pytest.mark.parametrize(
-    ("unit", "expected"), [('"GB/s"', "32×"), ('"misses"', "0.031×"), ('"points", better = "higher"', "32×")]
+    ("unit", "expected"),
+    [('"GB/s"', "32×"), ('"B/cycle"', "32×"), ('"misses"', "0.031×"), ('"points", better = "higher"', "32×")],
 )
 def test_a_speedup_over_one_always_means_better(book, unit, expected):
     book.write("code/a.c", c_program('printf("m=%s\\n", argv[1]);'))
@@ -299,3 +306,35 @@ def test_a_function_is_found_in_what_each_compiler_emits(book, source, text, sym
     )
     book.build("--strict").ok()
     assert "part" in book.page().one("pre").text and str(book.root) not in book.read("site/index.html")
+
+
+def test_a_cited_metric_has_a_unit_and_a_row_stands_once(reporter):
+    rows = [
+        f'{{example="fast", lane="{lane}", seconds=1, metrics={{rate={rate}}}}}'
+        for lane, rate in (("cpu", 20), ("gpu", 500))
+    ]
+    reporter.write("book/measurements/m.toml", f'source = "a paper"\nresults = [{", ".join(rows)}]\n')
+    call = 'speedup("fast", "gpu", "cpu", metric="rate", machine="m")'
+    reporter.chapter(f"{{{{ {call} }}}}")
+    reporter.run("check").fails('add `units = { rate = "GB/s" }`')
+    reporter.prepend("book/measurements/m.toml", 'units = { rate = "GB/s" }\n')
+    assert shown(reporter, call) == ["25× (cited)"]
+    reporter.edit("book/measurements/m.toml", '"gpu"', '"cpu"')
+    reporter.run("check").fails("m.toml:3: `fast` on cpu has a row already")
+
+
+def test_a_number_beside_a_share_and_a_unit_that_contradicts_the_output_are_errors(book):
+    book.write("code/a.c", c_printing("hits=90% took=400 us"))
+    book.manifest("[a]\nsource = 'a.c'\nruns = 1\nmetrics = { hits = 'hits=(\\d+)' }")
+    book.chapter('{{ 100 - metric("a", "hits") }}')
+    book.run("check").fails("100% is 1 in an expression, so write 1 for 100%")
+    book.edit("code/examples.toml", "{ hits", "{ took = { pattern = 'took=(\\d+)', unit = 'ms' }, hits")
+    book.run("check").fails("prints its metric `took` in us, and its `unit` says ms")
+
+
+def test_a_claim_on_assembly_is_about_instructions_and_a_bend_definition_has_its_name(reporter):
+    reporter.chapter(
+        '{{ emitted("halve", "asm", symbol="half", lacks="half") }} {{ emitted("pow2.bend", '
+        '"c", symbol="pow2") }}'
+    )
+    assert "def_pow2" in reporter.published().select("pre")[1].text

@@ -104,3 +104,32 @@ def test_a_chain_or_wrapper_that_makes_no_sense_is_refused(book, text, message):
     book.write("code/w.py", "pass\n")
     book.chapter(text)
     book.run("check").fails("chapters/index.md:", message)
+
+
+def test_a_command_that_fails_in_the_middle_of_a_shell_chain_is_a_problem(book):
+    book.chapter(chain(*((text, 'expect=""') for text in ("true", "false", "true")), language="sh"))
+    book.run("check").fails("index.md:8: `f1` on cpu exited with status 1", "; 1 problem")
+
+
+def test_a_traceback_names_the_lines_of_its_own_fence(book):
+    book.chapter(chain("def f():\n    1 / 0", ("n = 1\nf()", "exit=1")) + '{{ output("f1") }}')
+    words = book.published().one(".bb-output").words
+    assert 'File "f1.py", line 2, in <module>' in words and 'File "f0.py", line 2, in f' in words
+
+
+def test_a_wrapper_indents_no_string_and_filters_apply_before_outputs_are_told_apart(book):
+    book.write("code/w.py", "import os\nif True:\n    {fragment}\n")
+    first = 'wrap="w.py", filters={"[0-9]+": "N"}, expect="N"'
+    book.chapter(chain("print(os.getpid())", ('print("""a\nb""")', 'expect="a\\nb"'), first=first))
+    book.run("check").ok()
+
+
+@pytest.mark.needs("rustc")
+def test_a_rust_fences_attribute_keeps_the_wrapper_that_it_inherits(book):
+    book.configure(languages=["rust"])
+    book.write("code/w.rs", "use std::collections::HashMap;\nfn main() { {fragment} }\n")
+    text = fence("a", "let m = HashMap::<u8, u8>::new();", 'wrap="w.rs", expect=""', "rust")
+    book.chapter(text + fence("b", "m.len();", 'continues="a"', "rust,compile_fail"))
+    book.run("check").fails("`b` was expected to fail with `error`, but now compiles")
+    book.edit("chapters/index.md", "compile_fail", "compilefail")
+    book.run("check").fails("did you mean `compile_fail`?")

@@ -11,11 +11,11 @@ from trials import in_rounds
 from bendbook.model.figures import Bounds, Figure
 from bendbook.model.measurements import Sample, Times
 from bendbook.model.problems import BookError
+from bendbook.model.units import parse_quantity
 from bendbook.run.contention import Account, Usage, lost_seconds
 from bendbook.timing.arithmetic import combine, speedup
 from bendbook.timing.display import show_figure
 from bendbook.timing.figures import Ruling, figure_of, is_disturbed, net_figure, rule
-from bendbook.timing.units import parse_quantity
 
 SECONDS = st.floats(1e-4, 1e3)
 ROUNDS = st.lists(st.tuples(SECONDS, SECONDS, st.sampled_from([0, 0, 0.01, 0.5])), min_size=1, max_size=12)

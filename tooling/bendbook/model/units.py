@@ -39,6 +39,12 @@ _PREFIXED = {
     "Hz": "cycles/s",
     **dict.fromkeys(["FLOPS", "FLOPs", "Flops", "flops"], "FLOP/s"),
     **dict.fromkeys(["op", "ops"], "ops"),
+    **dict.fromkeys(["cycle", "cycles"], "cycles"),
+}
+_MULTIPLES = _DECIMAL | {
+    word + end: amount
+    for word, amount in {"thousand": 1e3, "million": 1e6, "billion": 1e9}.items()
+    for end in ("", "s")
 }
 _KNOWN: dict[str, tuple[float, str]] = {
     **{word + end: (amount, "s") for word, amount in _SPELT.items() for end in ("", "s")},
@@ -46,17 +52,20 @@ _KNOWN: dict[str, tuple[float, str]] = {
     **{start + end: (amount, base) for start, amount in _DECIMAL.items() for end, base in _PREFIXED.items()},
     **{f"{start}iB": (1024 ** (power + 1), "B") for power, start in enumerate("KMGT")},
     **dict.fromkeys(["byte", "bytes"], (1, "B")),
-    **dict.fromkeys(["cycle", "cycles"], (1, "cycles")),
+    **{start + end: (amount / 8, "B") for start, amount in _DECIMAL.items() for end in ("bit", "bits")},
+    **{word: (amount, "") for word, amount in _MULTIPLES.items()},
+    "fps": (1, "frames/s"),
+    "percent": (0.01, ""),
+    "ppm": (1e-6, ""),
     **dict.fromkeys(["×", "x", "1", ""], (1, "")),
     "min": (60, "s"),
     "h": (3600, "s"),
     "%": (0.01, ""),
 }
-_MULTIPLES = _DECIMAL | {"thousand": 1e3, "million": 1e6, "billion": 1e9}
 _WORD = re.compile(rf"(?:({'|'.join(filter(None, _MULTIPLES))}) )?([^\W\d][\w -]*)")
-_QUANTITY = re.compile(r"\s*([-+−]?(?:\d{1,3}(?:,\d{3})+|\d*)\.?\d*(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.S)
+_QUANTITY = re.compile(r"\s*([-+−]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)\.?\d*(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.S)
 # Not a label, as in `0.2 min=3`.
-_PRINTED = re.compile(r"[ \t]?(%|×|(?:[^\W\d]+)?(?:/[^\W\d]+)*)(?![\w/]|\s?[=:])")
+_PRINTED = re.compile(r"[ \t]?[(\[]?(%|×|(?:[^\W\d]+)?(?:(?: ?/ ?| per )[^\W\d]+)*)(?![\w/]|\s?[=:])")
 
 # For each base unit: the units in which it is shown, each with the least number for which it is.
 _LADDERS: dict[str, dict[str, float]] = {
@@ -97,8 +106,11 @@ def parse_quantity(typed: str) -> tuple[float, Unit]:
 def printed_unit(text: str) -> Unit | None:
     """The one that starts a text. Of words that are not known here, only a rate counts."""
     word = match[1] if (match := _PRINTED.match(text)) else ""
-    is_unit = (word in _KNOWN and word != "x") or any(part in _KNOWN for part in word.split("/") if part)
-    return parse_unit(word) if word and is_unit else None
+    top, *bottoms = re.split(r" ?/ ?| per ", word)
+    is_unit = top in _KNOWN and top not in _MULTIPLES
+    if is_unit and not all(part in _KNOWN or " " not in word for part in bottoms) and " per " not in word:
+        word = top  # the slash stands between two results
+    return parse_unit(word) if is_unit or any(part in _KNOWN for part in bottoms) else None
 
 
 def multiplied(one: str, other: str, sign: int = 1) -> str:
@@ -109,21 +121,30 @@ def multiplied(one: str, other: str, sign: int = 1) -> str:
 
 
 def is_rate(base: str) -> bool:
-    return _powers(base)["s"] < 0
+    """So much in a second, or in a cycle."""
+    powers = _powers(base)
+    return powers["s"] < 0 or (powers["cycles"] < 0 and powers["s"] == 0)
 
 
 def is_count(base: str) -> bool:
     return not _powers(base).keys() & {"s", "B"}
 
 
-def is_unit_of(unit: Unit, base: str) -> bool:
-    """A word of the author's may name what the figure only counts, as `rows/s` does for `1/s`."""
-    extra = _powers(multiplied(unit.base, base, -1))
-    for word in extra:
-        if word in ("s", "B") or word in _powers(base):
+def is_unit_of(unit: Unit, base: str, *, is_divided: bool = False) -> bool:
+    """A word of the author's may name what the figure only counts, as `rows/s` does for `1/s`.
+
+    To name a divisor, or to call a count bytes, the author must have divided by a number or divided one.
+    """
+    for word, power in _powers(multiplied(unit.base, base, -1)).items():
+        is_quotient = is_divided and "/" in unit.base
+        if word == "s" or word in _powers(base) or ((word == "B" or power < 0) and not is_quotient):
             return False
-        if word != "FLOP" and re.match(r"[A-Z]|k[^aeiouny]", word):
-            raise BookError(f"`{word}` may have a prefix; write it in lower case, or as in `million rows`")
+        is_near_a_unit = word not in _KNOWN and word.lower() in map(str.lower, _KNOWN)
+        if is_near_a_unit or (word not in _KNOWN and re.match(r"[A-Z]|k[^aeiouny]", word)):
+            raise BookError(
+                f"`{word}` looks like a unit with a prefix, but is none that is known; "
+                f"write a multiple as in `million rows`"
+            )
     return True
 
 

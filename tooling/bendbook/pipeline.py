@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from bendbook.checks.files import check_files
 from bendbook.checks.pins import check_pins
+from bendbook.checks.published_machine import check_rows
 from bendbook.checks.recordings import check_recordings
 from bendbook.checks.remedies import unless_blocked, unused_entries
 from bendbook.checks.runs import check_runs, results_of, runs_of
@@ -76,11 +78,12 @@ def verify(
             references += directive.references(use, verdict)
     verdict.add(check_pins(verdict, references, here))
     for use, directive in directives.items():
+        verdict.add(outdated := list(check_rows(use, verdict, stale_ok=directive.takes_stale)))
         try:
-            verdict.add(directive.checks(use, verdict))
+            verdict.add(() if outdated else directive.checks(use, verdict))
             verdict.views[use] = directive.view(use, verdict)
         except BookError as error:
-            verdict.add([Check.of(error.at(use.place), use)])
+            verdict.add([] if outdated else [Check.of(error.at(use.place), use)])
     verdict.add(unused_entries(verdict))
     verdict.checks = [unless_blocked(check, verdict) for check in verdict.checks]
     return verdict
@@ -112,17 +115,26 @@ def settle(
     fresh: bool = False,
     accepting: bool = False,
     here: Collection[Place] = (),
+    stored: Stored | None = None,
+    why: Callable[[str], None] | None = None,
+    so_far: Callable[[Verdict], None] | None = None,
 ) -> Verdict:
     """Run and check, with a second look at whatever seems wrong. Jobs outside `only` stay pending.
 
     A wrong value never comes from the cache.
     One from a single run is run again, to tell drift from output that varies; so, when `accepting`, is
     a new one. The times behind a claim that is a problem are taken again.
+    `why` is told the reason for each run, and `so_far` gets a verdict before each timed sitting.
     """
     jobs = [job for job in work.to_run if only is None or job in only]
-    with closing(Scheduler(work.book.settings.root, fresh=fresh)) as scheduler:
-        machine, measured = scheduler.machine, scheduler.measure(jobs, work.comparisons)
-        verdict = verify(work, measured, machine, here=here)
+    with closing(Scheduler(work.book.settings.root, fresh=fresh, why=why)) as scheduler:
+        machine = scheduler.machine
+        checked = partial(verify, work, machine=machine, stored=stored, here=here)
+        measured, sittings = scheduler.survey(jobs, work.comparisons)
+        measured |= scheduler.run_all(
+            sittings, so_far=so_far and (lambda more: so_far(checked(measured | more)))
+        )
+        verdict = checked(measured)
 
         def sittings_of(chosen: Iterable[Job]) -> list[Sitting]:
             keys = {job.key(machine.cores) for job in chosen}
@@ -133,14 +145,14 @@ def settle(
         if cached := [job for job, found in _wrong(verdict, accepting=False) if found.cached]:
             scheduler.doubt(cached)
             measured |= scheduler.run_all(sittings_of(cached))
-            verdict = verify(work, measured, machine, here=here)
+            verdict = checked(measured)
         doubted = {job: measured[job.key(machine.cores)] for job in cached} | dict(_wrong(verdict, accepting))
         single = [job for job, found in doubted.items() if found.runs == 1]
         if not single and not _contested(verdict):
             return verdict
         measured |= scheduler.run_again(single, measured)
         measured |= scheduler.run_all(sittings_of(_contested(verdict)), again=True)
-        verdict = verify(work, measured, machine, here=here)
+        verdict = checked(measured)
         scheduler.discard(_contested(verdict))  # or one bad minute would fail every later build
         return verdict
 
@@ -159,11 +171,13 @@ def _contested(verdict: Verdict) -> list[Job]:
     return [job for check in claims for job in check.subject.jobs]
 
 
-def check_download(settings: Settings) -> Verdict:
+def check_download(settings: Settings, *, timed: bool) -> Verdict:
     """A book with no chapters, no lock and no cache."""
-    work = planned(settings, ())
+    work = planned(settings, (), Timing.EVERYTHING if timed else Timing.NOTHING)
     with closing(Scheduler(None)) as scheduler:
-        return verify(work, scheduler.measure(work.to_run, ()), scheduler.machine, stored=Stored(Lock()))
+        return verify(
+            work, scheduler.measure(work.to_run, work.comparisons), scheduler.machine, stored=Stored(Lock())
+        )
 
 
 def on_cluster(work: Plan, address: str) -> tuple[dict[str, Verdict], list[tuple[Job, str]]]:
@@ -187,6 +201,7 @@ class Drafts:
         work = planned(settings, chapters)
         measured = self._background.measure(work.to_run, work.comparisons)
         verdict = verify(work, measured, self._background.machine, earlier=self._earlier)
+        verdict.running = self._background.running()
         for result in verdict.results.all:
             if result.passed and Mark.OLD not in result.marks:
                 self._earlier[result.case, result.lane] = result

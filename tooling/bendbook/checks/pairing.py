@@ -1,6 +1,6 @@
 """Which pin belongs to which range, and where its passage is now."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from msgspec import Struct
@@ -172,6 +172,10 @@ class _Pairing:
         return {ref: self.matcher.match(ref, self.paired.get(ref)) for ref in self.references}
 
     def _pair_chapter(self, ours: list[Reference], theirs: list[int]) -> None:
+        # After a merge, pins with different texts may have the same numbers. Their order tells them apart.
+        for numbers, size in Counter(self.pins[index].lines for index in theirs).items():
+            if size > 1 and len(alike := [each for each in ours if each.spell() == numbers]) == size:
+                self._pair(alike, theirs, self._numbers)
         self._pair(ours, theirs, self._numbers, self._holds)
         retyped = sorted(map(self._numbers, ours)) != sorted(self.pins[index].lines for index in theirs)
         if retyped and len(ours) == len(theirs):  # the nth may have been corrected to show the nth pin

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec.structs import replace
 
 from bendbook.checks.edits import respell
+from bendbook.checks.merging import adopted
 from bendbook.checks.pairing import Match, match_pins
 from bendbook.checks.remedies import REREAD
 from bendbook.model.book import Book, Reference
@@ -24,10 +25,24 @@ def check_pins(verdict: Verdict, references: Sequence[Reference], here: Collecti
     for pin in pins:
         if pin.source in unknown:
             yield Check(Place(pin.chapter), Subject(Topic.PIN, entry=pin), State.UNCHECKED)
-    for match in match_pins([reference for reference in references if reference.source not in unknown], pins):
+    known = [reference for reference in references if reference.source not in unknown]
+    followed = adopted(pins, known, verdict.stored.gone - unknown, verdict.book.texts)
+    stored = {id(new): old for new, old in zip(followed, pins, strict=True)}
+    used = set()
+    for match in match_pins(known, followed):
         if match.state is State.MOVED and match.now and match.reference.use.place in here:
             match = replace(match, state=State.CHANGED)
-        yield _check(match, verdict)
+        check = _check(match, verdict)
+        if (old := stored.get(id(match.pin))) is not match.pin and old:
+            said = f"{check.place}: its pin follows {old.source} to {match.reference.source}"
+            remedy = Remedy("either", said, match.now) if match.state is State.PASSED else check.remedy
+            check = replace(check, subject=replace(check.subject, entry=old), remedy=remedy)
+        if match.pin and id(match.pin) in used and check.state is State.PASSED and not check.remedy:
+            # A merge may keep this quote, and move or drop the other.
+            remedy = Remedy("either", f"{check.place}: it gets a pin of its own", match.now)
+            check = replace(check, remedy=remedy)
+        used.add(id(match.pin))
+        yield check
 
 
 def _check(match: Match, verdict: Verdict) -> Check:

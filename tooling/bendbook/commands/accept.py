@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from click import UsageError, echo
+from msgspec.structs import replace
 
 from bendbook.commands.remedies import apply_remedies, checked_again
-from bendbook.model.book import Book, Timing, path_key
+from bendbook.commands.selection import Selection, select
+from bendbook.model.book import Book, Timing
 from bendbook.model.chapters import Use
 from bendbook.model.checks import Check, State, Topic, problems_of
 from bendbook.model.problems import Place, Problem
@@ -25,13 +27,10 @@ def accept(project: Project, names: Sequence[str], here: Sequence[Place]) -> tup
     with editing(settings.root):
         read_lock(settings.lock_path)  # refuse a bad one now, not after the runs
         plan = planned(settings, chapters, Timing.NOTHING)
-        book, whole = plan.book, not names and not here
-        examples, sources = _selection(book, names)
-        uses_here = _uses_at(book, here)
-        running = examples | {
-            name for use in uses_here if use not in book.excerpts for name in book.users[use]
-        }
-        jobs = {job for job in plan.jobs if whole or job.example in running}
+        book, uses_here = plan.book, _uses_at(plan.book, here)
+        selection = select(book, project, names) if names or not here else Selection(book)
+        running = {name for use in uses_here if use not in book.excerpts for name in book.users[use]}
+        jobs = selection.jobs(plan) | {job for job in plan.jobs if job.example in running}
         verdict = settle(plan, only=jobs, accepting=True, here=here)
         unread = any(_may_be_a_chapter(path) for path in set(project.docs_dir.rglob("*.md")) - set(chapters))
 
@@ -39,10 +38,9 @@ def accept(project: Project, names: Sequence[str], here: Sequence[Place]) -> tup
             subject = check.subject
             if check.state is State.UNUSED and isinstance(subject.entry, Key) and unread:
                 return False
-            is_quote = subject.topic is not Topic.FILES and subject.source in sources
-            return whole or subject.example in examples or is_quote or subject.use in uses_here
+            return selection.covers(check) or subject.use in uses_here
 
-        chosen = [c for c in verdict.checks if c.remedy and c.remedy.command == "accept" and is_chosen(c)]
+        chosen = [c for c in verdict.checks if c.remedy and c.remedy.command != "fix" and is_chosen(c)]
         apply_remedies(verdict, chosen)
         if chosen:
             verdict = checked_again(verdict, chapters)
@@ -53,7 +51,9 @@ def accept(project: Project, names: Sequence[str], here: Sequence[Place]) -> tup
     }
     echo("; ".join(words for words, number in done.items() if number) or "Nothing new to accept.")
     return problems_of(
-        check for check in verdict.checks if _concerns_accept(check) and (not names or is_chosen(check))
+        check
+        for check in verdict.checks
+        if _concerns_accept(check) and (not names or replace(selection, book=verdict.book).covers(check))
     )
 
 
@@ -75,19 +75,3 @@ def _uses_at(book: Book, here: Sequence[Place]) -> set[Use]:
         known = suggest("", (str(use.place) for use in numbered if use.place.file == place.file))
         raise UsageError(f"there is no quote by line number at {place}{known}")
     return {use for use in numbered if use.place in here and use in book.users}
-
-
-def _selection(book: Book, names: Sequence[str]) -> tuple[set[str], set[str]]:
-    """The examples, and the files whose quotes, the names stand for."""
-    examples, sources = set[str](), set[str]()
-    for name in names:
-        path = path_key(name.removeprefix(book.settings.options.code_dir + "/"))
-        source = next((source for source in book.sources if path_key(source) == path), path)
-        found = {name} & set(book.places) or {e.name for e in book.examples.values() if e.source == source}
-        if not found and source not in book.sources:
-            raise UsageError(f"there is no example `{name}`{suggest(name, [*book.places, *book.sources])}")
-        examples |= found
-        for example in filter(None, map(book.examples.get, found)):
-            sources |= example.cases[0].program.files.keys()
-        sources.add(source)
-    return examples, sources

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from click import echo
 from msgspec import Struct
+from packaging.specifiers import SpecifierSet
 
 from bendbook.model.book import Timing
 from bendbook.model.problems import BookError, Place
@@ -29,10 +30,18 @@ class Target(Struct, frozen=True):
     python: str
     processor: str
 
+    @property
+    def series(self) -> str:
+        return ".".join(self.python.split(".")[:2])
+
+    @property
+    def release(self) -> str:
+        """pip would take 3.12 for 3.12.0, which some packages refuse."""
+        return f"{self.python}.99" if self.python == self.series else self.python
+
     def pip_options(self) -> list[str]:
         systems = ["manylinux2014", *(f"manylinux_2_{n}" for n in range(OLDEST_GLIBC, NEWEST_GLIBC + 1))]
-        version = f"{self.python}.99"  # pip would take 3.12 for 3.12.0, which some packages refuse
-        return [f"--python-version={version}", *(f"--platform={s}_{self.processor}" for s in systems)]
+        return [f"--python-version={self.release}", *(f"--platform={s}_{self.processor}" for s in systems)]
 
 
 def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], tests: list[str]) -> None:
@@ -55,11 +64,18 @@ def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], 
         _download([*packages, "pytest"] if tests else [*packages], target, staged / "wheels", Path(scratch))
         next(staged.glob("wheels/vl_convert*")).unlink()  # it draws charts, and is larger than all the rest
         shutil.copy(RUNNER, staged / "record.py")
-        plan = {"python": target.python, "config": settings.config_name, "tests": tests}
+        oldest = _oldest_python(staged / "wheels", target.series)
+        plan = {"python": target.series, "oldest": oldest, "config": settings.config_name, "tests": tests}
         (staged / "pack.json").write_text(json.dumps(plan))
         shutil.copytree(staged, folder, dirs_exist_ok=True)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    echo(f"{folder} holds {size / 2**20:.0f} MiB. On the other machine: python{target.python} record.py NAME")
+    echo(f"{folder} holds {size / 2**20:.0f} MiB. On the other machine: python{target.series} record.py NAME")
+    if oldest and target.python == target.series:
+        advice = (
+            f"if that machine has an older one, pack again with its whole version, "
+            f"as in `--python {target.series}.2`"
+        )
+        echo(f"These packages need Python {target.series}.{oldest} or later; {advice}")
 
 
 def _to_pack(project: Project, root: Path, needed: list[Path]) -> list[Path]:
@@ -106,8 +122,10 @@ def _files(root: Path, needed: list[Path]) -> Iterator[Path]:
 
 
 def _download(packages: list[str], target: Target, wheels: Path, scratch: Path) -> None:
-    """Whatever is installed here goes there at the same version."""
-    installed = {each.name: each.version for each in importlib.metadata.distributions()}
+    """Whatever is installed here goes there at the same version, if that runs there."""
+    installed = {
+        each.name: each.version for each in importlib.metadata.distributions() if _suits(each, target.release)
+    }
     pins = scratch / "constraints.txt"
     pins.write_text("".join(f"{name}=={version}\n" for name, version in installed.items() if name != "pip"))
     (scratch / wheel_name()).write_bytes(own_wheel())
@@ -122,3 +140,13 @@ def _download(packages: list[str], target: Target, wheels: Path, scratch: Path) 
         raise BookError(
             f"pip could not fetch wheels for that machine:\n{said}{conflict}", Place("bendbook pack")
         )
+
+
+def _suits(package: importlib.metadata.Distribution, python: str) -> bool:
+    return python in SpecifierSet(",".join(package.metadata.get_all("Requires-Python", [])))
+
+
+def _oldest_python(wheels: Path, series: str) -> int:
+    """The last part of the first release that all these packages accept."""
+    packages = list(importlib.metadata.distributions(path=list(map(str, wheels.glob("*.whl")))))
+    return next(patch for patch in range(100) if all(_suits(each, f"{series}.{patch}") for each in packages))

@@ -17,6 +17,11 @@ def main() -> int:
         sys.exit(
             f"This was packed for Python {plan['python']}; run it with that, or pack again with --python."
         )
+    if sys.version_info.micro < plan["oldest"]:
+        sys.exit(
+            f"This needs Python {plan['python']}.{plan['oldest']} or later; "
+            f"pack again with --python {sys.version.split()[0]}"
+        )
     venv.create(here / "venv", symlinks=True)
 
     def python(*args: str | Path) -> int:

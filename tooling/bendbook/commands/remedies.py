@@ -15,10 +15,13 @@ from bendbook.model.stored import Key, Lock, Pin
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import planned, verify
 from bendbook.store.files import decode, edited, read_bytes, save_all
-from bendbook.store.lock import encode_lock, read_lock
+from bendbook.store.lock import encode_lock, lock_data
 
 
-def apply_remedies(verdict: Verdict, chosen: Collection[Check], *, quietly: bool = False) -> None:
+def apply_remedies(
+    verdict: Verdict, chosen: Collection[Check], *, quietly: bool = False, new_lock: bool = False
+) -> None:
+    """`new_lock` says that the verdict rests on another lock than the file holds."""
     settings, book = verdict.book.settings, verdict.book
     remedies = {check: check.remedy for check in chosen if check.remedy}
     edits: dict[str, list[Edit]] = defaultdict(list)
@@ -39,8 +42,8 @@ def apply_remedies(verdict: Verdict, chosen: Collection[Check], *, quietly: bool
         if decode(data, name) != book.text_of(name):
             raise _saved_meanwhile(name)
         files.append((settings.root / name, edited(data, book.text_of(name), own), name))
-    if any(check.subject.topic is not Topic.FENCE for check in remedies):
-        if read_lock(settings.lock_path) != verdict.lock:
+    if new_lock or any(check.subject.topic is not Topic.FENCE for check in remedies):
+        if lock_data(settings.lock_path) != verdict.stored.lock_data:
             raise _saved_meanwhile(settings.lock_path.name)
         files.append(
             (settings.lock_path, encode_lock(_lock_after(verdict, remedies)), settings.lock_path.name)

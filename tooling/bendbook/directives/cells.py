@@ -116,10 +116,10 @@ def marks_of(results: Iterable[Result], *, draft: bool = False) -> tuple[str, ..
     return tuple(str(mark) for mark in Mark if mark in found)
 
 
-def inline_marks(reading: Reading) -> tuple[str, ...]:
+def inline_marks(reading: Reading, usual: str | None) -> tuple[str, ...]:
     if not reading.results:
         return ()
     origin, marks = reading.results[0].origin, marks_of(reading.results, draft=True)
     if origin.citation:
         return ("cited", *marks)
-    return (f"on {origin.name}", *marks) if origin.name else marks
+    return (f"on {origin.name}", *marks) if origin.name and origin.name != usual else marks

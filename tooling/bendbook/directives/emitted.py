@@ -12,6 +12,7 @@ from bendbook.checks.claims import unjudged_claim
 from bendbook.directives.base import Directive
 from bendbook.directives.cells import MEASURING
 from bendbook.directives.quote import Caption
+from bendbook.model import lanes
 from bendbook.model.chapters import At, Need, Use
 from bendbook.model.checks import Check, State, Subject, Topic
 from bendbook.model.examples import Filled
@@ -115,9 +116,14 @@ class Emitted(Directive, frozen=True):
         )
 
 
-def product_of(need: Need, verdict: Verdict) -> tuple[Result, Product | None]:
-    result = of_one_case(results_for(need, None, verdict))[0]
-    product = result.measurement.products.get(need.product or "") if result.passed else None
+def product_of(need: Need, verdict: Verdict, machine: str | None = None) -> tuple[Result, Product | None]:
+    results = results_for(need, machine, verdict)
+    if results[0].lane != lanes.COMPILE:
+        raise BookError(f"`{machine}` has no build of `{need.example}`; record it again")
+    result = of_one_case(results)[0]
+    product = (
+        result.measurement.products.get(need.product or "") if result.status is not Status.FAILED else None
+    )
     return replace(result, marks=result.marks - {Mark.DRAFT}), product
 
 

@@ -1,6 +1,8 @@
 """`figure`: an expression of other figures, numbers and numeric checksums."""
 
-from typing import Any
+from typing import Any, Self
+
+from msgspec.structs import replace
 
 from bendbook.directives.figures import OF_THE_WHOLE, Operand, Quantity
 from bendbook.model.chapters import Need
@@ -21,9 +23,16 @@ class FigureDirective(Quantity, frozen=True):
             name for part in operands for name in OF_THE_WHOLE if getattr(part, name, None) is not None
         ):
             raise BookError(f"`{name}` is for the whole expression; write `figure(…, {name}=…)` around it")
-        if len(machines := self._machines()) > 1:
+
+    def on_machine(self, default: str | None) -> Self:
+        expression = with_leaves(
+            self.expression, lambda leaf: leaf.on_machine(default) if isinstance(leaf, Operand) else leaf
+        )
+        placed = replace(self, expression=expression)
+        if len(machines := placed._machines()) > 1:
             names = listed(f"`{name}`" if name else "this one" for name in machines)
             raise BookError(f"this has terms from two machines, {names}; give each the same `machine`")
+        return placed
 
     def formula(self) -> Operation | Operand:
         formula: Operation | Operand = with_leaves(

@@ -95,8 +95,7 @@ class Quantity(Operand, frozen=True, kw_only=True):
         if bounds is None and not must_be_measured:
             yield check_figure(use, reading)
         else:
-            stale_ok = any(getattr(part, "stale_ok", False) for part in self.parts())
-            yield unjudged_claim(verdict, use, reading, stale_ok=stale_ok) or self._claim(
+            yield unjudged_claim(verdict, use, reading, stale_ok=self.takes_stale) or self._claim(
                 use, verdict, reading
             )
 
@@ -109,7 +108,7 @@ class Quantity(Operand, frozen=True, kw_only=True):
         if self.show == "range" and figure.resolved:
             number = show_range(figure, unit, digits=2) or number
         text, note = self.text or number, self._note(reading, figure, unit, number)
-        marks = [*inline_marks(reading), *caveats_of(reading)]
+        marks = [*inline_marks(reading, verdict.book.settings.options.machine), *caveats_of(reading)]
         marks += (word for part in self.parts() for word in part.caveats(verdict))
         states = {check.state for check in verdict.about(use, Topic.CLAIM)}
         if State.UNSETTLED in states:
@@ -153,6 +152,10 @@ class Quantity(Operand, frozen=True, kw_only=True):
         if (bounds := Bounds(**amounts)).at_least > bounds.at_most:
             raise BookError("`at_least` is greater than `at_most`")
         return bounds
+
+    @property
+    def takes_stale(self) -> bool:
+        return any(getattr(part, "stale_ok", False) for part in self.parts())
 
     @property
     def _min_cores(self) -> int:
@@ -218,7 +221,7 @@ class Quantity(Operand, frozen=True, kw_only=True):
         if spread := show_interval(figure, unit):
             found += f" ({'95% interval' if figure.rounds else 'range'} {spread})"
         if is_draft and figure.rounds:
-            found += " in draft samples"
+            found += " in draft samples, and measuring goes on"
         if figure.busy:
             found += " on a busy machine"
         ruling = rule(figure, bounds, final=self.recording is not None, draft=is_draft)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -52,6 +53,10 @@ class Output(Directive, frozen=True):
     def needs(self) -> list[Need]:
         shows_all = (self.lane, self.lines, self.machine) == (None, None, None)
         return [Need(self.example, (self.lane,) if self.lane else None, self.at, all_output=shows_all)]
+
+    def on_machine(self, default: str | None) -> Self:
+        """An output is no figure, so it is this build's unless its author says."""
+        return super().on_machine(None)
 
     def references(self, use: Use, verdict: Verdict) -> Iterator[Reference]:
         """A compiler's words are not pinned, since compilers differ."""

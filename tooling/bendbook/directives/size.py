@@ -17,6 +17,11 @@ class Size(Quantity, frozen=True):
     source: str
     product: str | None = None
     at: At = None
+    machine: str | None = None
+
+    @property
+    def recording(self) -> str | None:
+        return self.machine if self.product else None
 
     def needs(self) -> list[Need]:
         return [Need(self.source, at=self.at, product=self.product)] if self.product else []
@@ -29,7 +34,7 @@ class Size(Quantity, frozen=True):
             return Reading((), "", self.known(verdict.book.sizes), f"{self.counts} of `{self.source}`")
         if self.counts == "lines" and self.product == "binary":
             raise BookError("a binary has no lines; `size` gives its bytes")
-        result, product = product_of(self.needs()[0], verdict)
+        result, product = product_of(self.needs()[0], verdict, self.machine)
         if product is None:
             return Reading((result,), result.reason or "not compiled")
         subject = f"{self.counts} of the {PRODUCTS[self.product]} of `{result.case}`"

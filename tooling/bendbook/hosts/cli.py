@@ -1,7 +1,6 @@
 """The `bendbook` command. Exit status 0: all is well; 1: the book has problems; 2: a wrong command line."""
 
 import io
-import os
 import re
 import shlex
 import sys
@@ -12,20 +11,24 @@ from typing import Any
 import click
 
 from bendbook.commands.accept import accept
+from bendbook.commands.check import check_book
+from bendbook.commands.diff import diff_book
 from bendbook.commands.doctor import doctor
 from bendbook.commands.fix import fix
+from bendbook.commands.github import add_workflow
 from bendbook.commands.init import init
 from bendbook.commands.pack import Target, pack
 from bendbook.commands.record import NAME, record, record_cluster
 from bendbook.commands.render import render
+from bendbook.commands.selection import chapter_named, select
 from bendbook.commands.verify import verify
 from bendbook.hosts.project import find_config, open_project
 from bendbook.model.book import Timing
+from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Place, Problem
-from bendbook.model.settings import Options, Project
-from bendbook.pipeline import check, planned
-from bendbook.render.report import annotate, report, report_of_problem
-from bendbook.store.cache import prune
+from bendbook.model.settings import HERE, Options, Project
+from bendbook.pipeline import planned
+from bendbook.render.report import annotate, report, report_of_problem, summarise
 from bendbook.text.words import count
 
 config_option = click.option(
@@ -36,6 +39,7 @@ config_option = click.option(
     help="The book's mkdocs.yml or book.toml. The default is the nearest one, here or above.",
 )
 fresh_option = click.option("--fresh", is_flag=True, help="Run everything again, whatever the cache holds.")
+names_argument = click.argument("names", nargs=-1, metavar="[CHAPTER|EXAMPLE]...")
 Folder = click.Path(file_okay=False, path_type=Path)
 
 
@@ -72,7 +76,9 @@ def main() -> None:
 @config_option
 @fresh_option
 @click.option("--json", "as_json", is_flag=True, help="Print the report, and nothing else, on stdout.")
-def check_command(config: Path | None, fresh: bool, as_json: bool) -> None:
+@click.option("--why", is_flag=True, help="Say, for each job that runs, what has changed since it last ran.")
+@names_argument
+def check_command(config: Path | None, fresh: bool, as_json: bool, why: bool, names: tuple[str, ...]) -> None:
     """Verify the book as a build does, and write no site."""
     click.get_current_context().meta["json"] = as_json
     try:
@@ -81,8 +87,7 @@ def check_command(config: Path | None, fresh: bool, as_json: bool) -> None:
         if as_json:
             click.echo(report_of_problem(error.problem()), nl=False)
         raise
-    verdict = check(project.settings, project.chapters, fresh=fresh)
-    prune(project.settings.cache_dir)
+    verdict = check_book(project, names, fresh=fresh, why=why)
     if as_json:
         click.echo(report(verdict, public=False), nl=False)
     finish(verdict.problems, project.settings.root, "\n".join([*verdict.notes(), verdict.summary()]))
@@ -90,54 +95,83 @@ def check_command(config: Path | None, fresh: bool, as_json: bool) -> None:
 
 @main.command("accept")
 @config_option
-@click.argument("examples", nargs=-1, metavar="[EXAMPLE]...")
+@names_argument
 @click.option(
     "--here", multiple=True, metavar="CHAPTER:LINE", help="Pin that quote as it stands, though it has moved."
 )
-def accept_command(config: Path | None, examples: tuple[str, ...], here: tuple[str, ...]) -> None:
+def accept_command(config: Path | None, names: tuple[str, ...], here: tuple[str, ...]) -> None:
     """Show and record new or changed checksums and quotes, and rewrite tied fences."""
     project = open_project(config, drafts=True)
-    finish(accept(project, examples, [_place(typed, project) for typed in here]), project.settings.root)
+    finish(accept(project, names, [_place(typed, project) for typed in here]), project.settings.root)
 
 
 def _place(typed: str, project: Project) -> Place:
     file, _, line = typed.rpartition(":")
     if not file or not line.isdecimal():
         raise click.BadParameter(f"`{typed}` is not of the form chapters/name.md:12", param_hint="--here")
-    bases = (project.settings.root, Path.cwd(), project.docs_dir.absolute())
-    paths = [Path(os.path.normpath(base / file)) for base in bases]
-    path = next((path for path in paths if path in project.chapters), paths[0])
-    return Place(project.settings.name_of(path), int(line))
+    return Place(chapter_named(file, project), int(line))
 
 
 @main.command("fix")
 @config_option
-def fix_command(config: Path | None) -> None:
-    """Rewrite the line numbers of quotes whose text has moved."""
+@names_argument
+def fix_command(config: Path | None, names: tuple[str, ...]) -> None:
+    """Follow quotes that have moved and files that were renamed, and resolve a conflict in the lock."""
     project = open_project(config, drafts=True)
-    finish(fix(project), project.settings.root)
+    finish(fix(project, names), project.settings.root)
+
+
+@main.command("diff")
+@config_option
+@click.argument("ref", default="HEAD")
+def diff_command(config: Path | None, ref: str) -> None:
+    """Print, as Markdown, the outputs, quotes and recorded times that differ from a Git commit."""
+    markdown = diff_book(open_project(config), ref)
+    click.echo(markdown, nl=False)
+    summarise(markdown)
 
 
 @main.command("record")
 @config_option
 @fresh_option
 @click.argument("name", required=False)
+@names_argument
+@click.option("--lane", "only_lanes", multiple=True, help="Only this lane, and what pages compare it with.")
 @click.option(
     "--all", "everything", is_flag=True, help="Time every example, even if no page shows its times."
 )
 @click.option("--cluster", metavar="ADDRESS", help="Measure on this Dask cluster, with a file for each host.")
 @click.option("--replace", is_flag=True, help="Drop what the file holds, even of another machine.")
 def record_command(
-    config: Path | None, fresh: bool, name: str | None, everything: bool, cluster: str | None, replace: bool
+    config: Path | None,
+    fresh: bool,
+    name: str | None,
+    names: tuple[str, ...],
+    only_lanes: tuple[str, ...],
+    everything: bool,
+    cluster: str | None,
+    replace: bool,
 ) -> None:
-    """Keep this machine's results in book/measurements/NAME.json."""
-    if name is not None and not NAME.fullmatch(name):
-        raise click.BadParameter("use letters, digits, `.`, `_` and `-`", param_hint="NAME")
+    """Time what is new or stale, and keep this machine's results in book/measurements/NAME.json."""
+    if name and name.endswith(".md"):
+        names = (name, *names)
+        name = None
+    if name is not None and (not NAME.fullmatch(name) or name == HERE):
+        raise click.BadParameter(
+            f"use letters, digits, `.`, `_` and `-`, and not `{HERE}`", param_hint="NAME"
+        )
+    if (cluster or replace) and (names or only_lanes):
+        raise click.UsageError("`--cluster` and `--replace` are for the whole book")
+    try:
+        asked = list(map(Lane.parse, only_lanes))
+    except BookError as error:
+        raise click.BadParameter(error.message, param_hint="--lane") from error
     project = open_project(config)
     plan = planned(project.settings, project.chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
     if cluster:
         finish(record_cluster(plan, name, cluster, overwrite=replace), project.settings.root)
-    finish(record(plan, name, fresh=fresh, overwrite=replace), project.settings.root)
+    selection = select(plan.book, project, names)
+    finish(record(plan, name, selection, asked, fresh=fresh, overwrite=replace), project.settings.root)
 
 
 @main.command("pack")
@@ -151,8 +185,8 @@ def pack_command(
     config: Path | None, folder: Path, python: str, processor: str, extras: tuple[str, ...], test: str
 ) -> None:
     """Fill DIR with all that a Linux machine with no network needs to record the book."""
-    if not re.fullmatch(r"3\.\d+", python):
-        raise click.BadParameter("give two numbers, as in 3.12", param_hint="--python")
+    if not re.fullmatch(r"3\.\d+(\.\d+)?", python):
+        raise click.BadParameter("give a version such as 3.12 or 3.11.2", param_hint="--python")
     try:
         tests = shlex.split(test)
     except ValueError as error:
@@ -170,9 +204,15 @@ def doctor_command(config: Path | None) -> None:
 
 @main.command("init")
 @click.argument("folder", type=Folder, default=".")
-def init_command(folder: Path) -> None:
+@click.option(
+    "--github", is_flag=True, help="Also write a workflow for GitHub; in a book that exists, only that."
+)
+def init_command(folder: Path, github: bool) -> None:
     """Start a book in FOLDER. No file is overwritten."""
-    init(folder)
+    if not (github and (config := find_config(folder.absolute())) and config.parent == folder.absolute()):
+        init(folder)
+    if github:
+        add_workflow(open_project(find_config(folder.absolute())))
 
 
 @main.command("render")
@@ -204,6 +244,7 @@ def mdbook_command(question: str | None, renderer: str | None) -> None:
 @click.argument(
     "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".", metavar="[DIR]"
 )
-def verify_command(folder: Path) -> None:
+@click.option("--time", "timed", is_flag=True, help="Also time it, and give the book's times beside yours.")
+def verify_command(folder: Path, timed: bool) -> None:
     """Check a downloaded example on this machine. This runs its code."""
-    finish(verify(folder))
+    finish(verify(folder, timed=timed))

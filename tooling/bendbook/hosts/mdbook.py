@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -34,24 +35,53 @@ def preprocess(request: bytes) -> tuple[list[Problem], str, str]:
     settings = settings_of(root / "book.toml", config, texts)
 
     verdict = check(settings, in_order(paths))
-    if verdict.problems:
+    is_preview = _is_previewing()
+    if verdict.problems and not is_preview:
         return list(verdict.problems), verdict.summary(), ""
     if lost := overlap(build_dir(root, config), verdict.book, source):
         message = f"mdBook would delete files of `{lost}` when it builds; let it build into another folder"
         raise BookError(message, Place(settings.config_name))
     renderer = MdBook(verdict)
     chapters = dict(zip(in_order(paths), verdict.book.chapters, strict=True))
-    pages = {}
+    pages, unwatched = {}, list(_unwatched(settings, config, source)) if is_preview else []
     for path, item in zip(paths, items, strict=True):
         item["content"] = renderer.chapter(chapters[path], "../" * os.path.normpath(item["path"]).count("/"))
+        if is_preview:
+            item["content"] = renderer.banner(chapters[path], unwatched) + item["content"]
         page = re.sub(r"(?i)(?<![^/])README(?=\.md$)", "index", item["path"]).removesuffix(".md")
         pages[chapters[path].name] = quote(page) + ".html"
     files = renderer.site.files(Hosting(pages))
-    if renderer.site.problems:
+    if renderer.site.problems and not is_preview:
         return renderer.site.problems, "", ""
     _hand_over(files, source, settings)
     prune(settings.cache_dir)
-    return [], "\n".join([*verdict.notes(), verdict.summary()]), json.dumps(book)
+    said = [*map(str, [*renderer.site.problems, *unwatched]), *verdict.notes(), verdict.summary()]
+    return [], "\n".join(said), json.dumps(book)
+
+
+def _is_previewing() -> bool:
+    """mdBook does not say which of its commands is running."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents()[:2]:
+            if parent.name() == "mdbook":
+                return parent.cmdline()[1:2] in (["serve"], ["watch"])
+    return False
+
+
+def _unwatched(settings: Settings, config: Mapping[str, Any], source: Path) -> Iterator[Problem]:
+    watched = [
+        source,
+        *(settings.root / name for name in config.get("build", {}).get("extra-watch-dirs", [])),
+    ]
+    if not any(settings.code_dir.resolve().is_relative_to(folder.resolve()) for folder in watched):
+        names = json.dumps([settings.options.code_dir, settings.lock_path.name])
+        advice = f"add `extra-watch-dirs = {names}` under `[build]`, and start it again"
+        yield Problem(
+            Place(settings.config_name),
+            f"mdBook does not watch the programs, so this page misses edits to them; {advice}",
+        )
 
 
 def _chapters(items: list[Any]) -> Iterator[dict[str, Any]]:

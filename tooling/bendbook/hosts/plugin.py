@@ -149,6 +149,11 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         for uri, content in self._generated(files, config).items():
             if files.get_file_from_path(uri) is None:
                 files.append(File.generated(config, uri, content=content, inclusion=InclusionLevel.INCLUDED))
+        for file in files.documentation_pages(inclusion=InclusionLevel.is_in_serve) if self._serving else ():
+            try:
+                _ = file.content_string
+            except (OSError, ValueError):  # MkDocs would raise; the page gets a box that says why
+                file.content_string = ""
         if self._dirty:
             self._remove_outdated(files)
 

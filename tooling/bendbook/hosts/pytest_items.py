@@ -7,10 +7,10 @@ from typing import Any
 
 import pytest
 
-from bendbook.directives.examples import Examples
+from bendbook.commands.selection import Selection, selection_of
 from bendbook.hosts.project import open_project
 from bendbook.model.book import Plan
-from bendbook.model.checks import Check, Topic, problems_of
+from bendbook.model.checks import Check, problems_of
 from bendbook.model.jobs import Job
 from bendbook.model.problems import BookError, Place, Problem
 from bendbook.model.verdict import Verdict
@@ -108,24 +108,17 @@ class Prose(_Item):
     """A chapter with every example that it shows; or, as `settings`, whatever belongs to no chapter."""
 
     @cached_property
-    def examples(self) -> set[str]:
-        book = self.book.plan.book
-        uses = [use for use in book.users if use.place.file == self.name]
-        if any(isinstance(use.directive, Examples) for use in uses):
-            return set(book.places)
-        names = {name for use in uses for name in book.examples_behind(use)}
-        return names | {book.floors[name] for name in names if name in book.floors}
+    def selection(self) -> Selection:
+        return selection_of(self.book.plan.book, [self.name])
 
     def jobs(self) -> list[Job]:
-        return [job for job in self.book.plan.jobs if job.example in self.examples]
+        return list(self.selection.jobs(self.book.plan))
 
     def runtest(self) -> None:
         self.fail_for(filter(self._answers_for, self.book.verdict.checks))
 
     def _answers_for(self, check: Check) -> bool:
-        subject, chapters = check.subject, self.book.plan.book.texts
+        chapters = self.book.plan.book.texts
         if self.name not in chapters:
-            return check.place.file not in chapters and not subject.jobs
-        if subject.topic is Topic.BOOK and check.place.file not in chapters and not subject.example:
-            return True
-        return check.place.file == self.name or (subject.use is None and subject.example in self.examples)
+            return check.place.file not in chapters and not check.subject.jobs
+        return self.selection.covers(check)

@@ -183,6 +183,7 @@ class Plan(Struct, frozen=True, eq=False, dict=True):
     comparisons: tuple[Comparison, ...]
     refused: frozenset[Use]  # directives that ask for a lane or a floor that is not there
     problems: tuple[Problem, ...]  # the book's among them
+    compared: dict[Use, Comparison] = {}  # the one that each directive asked for
 
     @property
     def to_run(self) -> list[Job]:

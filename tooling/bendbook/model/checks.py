@@ -67,7 +67,7 @@ class Edit(Struct, frozen=True, order=True):
 
 
 class Remedy(Struct, frozen=True):
-    command: Literal["accept", "fix"]
+    command: Literal["accept", "fix", "either"]
     description: str  # of the whole change
     entry: Value | Pin | None = None  # takes the place of the subject's in the lock
     edits: tuple[Edit, ...] = ()  # to the file of the check's place

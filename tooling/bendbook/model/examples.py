@@ -13,7 +13,7 @@ from bendbook.model.chapters import At, Need, Scalar
 from bendbook.model.checksums import Value
 from bendbook.model.jobs import Program, Run
 from bendbook.model.lanes import Lane
-from bendbook.model.metrics import Metric
+from bendbook.model.metrics import COMPILE, Metric
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Mebibytes, Seconds, Words
 from bendbook.text.sessions import Step
@@ -116,6 +116,13 @@ def is_at(point: Point, at: dict[str, Scalar] | Scalar | None) -> bool:
     if isinstance(at, dict):
         return all(str(point.get(name)) == str(value) for name, value in at.items())
     return at is None or [str(value) for value in point.values()] == [str(at)]
+
+
+def is_of_build(need: Need, example: "Example | None") -> bool:
+    """Whether it asks about the compiler's work. An example may have a metric of its own named `compile`."""
+    return bool(need.product) or (
+        need.metric == COMPILE and not (example and COMPILE in example.table.metrics)
+    )
 
 
 def at_of(need: Need, points: Sequence[Point]) -> At:

@@ -102,6 +102,7 @@ class Job(Struct, frozen=True, eq=False, dict=True):
     env: tuple[str, ...] = ()
     runs: int | None = None
     stand_in: bool = False  # a `gpu-on-cpu` lane that nobody named: left out where there is a GPU
+    turned_off: bool = False  # by the option `skip_lanes`
     floor: "Job | None" = None  # runs in each of its rounds, to give the entry cost
     products: tuple[str, ...] = ()  # on the lane `compile`: what pages want of the compiler
 
@@ -122,6 +123,7 @@ class Job(Struct, frozen=True, eq=False, dict=True):
             self.env,
             self.runs,
             self.products,
+            self.turned_off,
         )
 
     @cached_property

@@ -75,7 +75,7 @@ class Part(Struct, frozen=True):
     status: int  # less than zero for a signal
 
 
-class Product(Struct, frozen=True):
+class Product(Struct, frozen=True, omit_defaults=True):
     """Something that a compiler made: the binary, which has no text, or its assembly."""
 
     size: int

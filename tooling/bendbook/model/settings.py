@@ -15,6 +15,7 @@ from bendbook.model.problems import Place
 CACHE_DIR = ".cache/bendbook"
 NEEDED_EXTENSIONS = ("pymdownx.highlight", "pymdownx.superfences")
 SNIPPETS = "pymdownx.snippets"
+HERE = "here"  # as a directive's `machine`: this build, whatever the option says
 CLAIMS = "claims"  # in `require`: an unsettled claim fails the build
 
 Seconds = Annotated[float, Meta(gt=0, le=10**7)]
@@ -40,7 +41,9 @@ class Options(Struct, frozen=True):
     code_dir: str = "code"
     book_dir: str = "book"
     bend: str = "auto"
+    machine: Annotated[str, Meta(pattern=r"\S")] | None = None
     require: tuple[str, ...] = ()
+    skip_lanes: tuple[str, ...] = ()
     timeout: Seconds = 120
     max_memory: Mebibytes = 4096
     max_output: Mebibytes = 8
@@ -52,6 +55,10 @@ class Options(Struct, frozen=True):
     @property
     def required_lanes(self) -> list[Lane]:
         return [Lane.parse(word) for word in self.require if word != CLAIMS]
+
+    def skips(self, lane: Lane) -> bool:
+        """`simd` stands for it on any number of threads."""
+        return str(lane) in self.skip_lanes or (lane.in_lockstep and str(lane.kind) in self.skip_lanes)
 
 
 class Host(Struct, frozen=True):

@@ -72,3 +72,5 @@ class Stored(Struct, frozen=True):
     unreadable: frozenset[str] = frozenset()  # the names of such files that have a problem
     problems: tuple[Problem, ...] = ()
     set_aside: frozenset[str] = frozenset()  # chapters that have pins and still exist, but were not read
+    gone: frozenset[str] = frozenset()  # the sources of pins that are no files
+    lock_data: bytes | None = None  # as the file was when it was read

@@ -34,6 +34,7 @@ class Verdict:
         self.results = Results(plan.book.names)
         self.checks: list[Check] = []
         self.views: dict[Use, View] = {}
+        self.running: list[str] = []  # in a preview: the jobs that are under way
         self._jobs = {(job.case, job.lane): job for job in plan.jobs}
         self._about: dict[Use | str | None, list[Check]] = defaultdict(list)
 
@@ -77,7 +78,7 @@ class Verdict:
         tally = [f"{number} {status}" for status, number in sorted(Counter(r.status for r in local).items())]
         if cached := sum(result.measurement.cached for result in local):
             tally.append(f"{cached} from the cache")
-        text = f"{count(len(self.book.examples), 'example')}, {count(len(local), 'lane')}"
+        text = f"{count(len({result.example for result in local}), 'example')}, {count(len(local), 'lane')}"
         parts = [f"{text} ({', '.join(tally)})" if tally else text]
         figures = [check for check in self.checks if check.subject.topic in (Topic.FIGURE, Topic.CLAIM)]
         claims = Counter(check.state for check in figures if check.subject.topic is Topic.CLAIM)

@@ -17,8 +17,9 @@ from bendbook.model.settings import Options
 from bendbook.model.verdict import Verdict
 from bendbook.render.instructions import Instructions, sweep_readme
 from bendbook.render.wheel import archive, own_wheel, wheel_name
+from bendbook.timing.figures import figure_of
 
-OPTIONS = "bendbook.toml"  # the author's toolchain, where the example needs one
+OPTIONS = "bendbook.toml"  # the options that the example needs, and the book's times
 README = "README.txt"
 WHOLE = "whole"
 _DIVIDER_LINE = re.compile(rb"^.*(?:\x1f|\\x1f)bendbook .*\n", re.M)
@@ -89,9 +90,31 @@ def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> di
         instructions.own_name("run.sh"): instructions.script().encode(),
         MANIFEST: _toml(tables),
     }
-    if options := _options(program, book.settings.options) | ({"env": variables} if variables else {}):
+    options = _options(program, book.settings.options) | {
+        "env": variables,
+        "times": _times(example, case, verdict),
+    }
+    if options := {key: value for key, value in options.items() if value}:
         own_files[OPTIONS] = _toml(options)
     return files | own_files
+
+
+def _times(example: Example, case: Case, verdict: Verdict) -> list[dict[str, object]]:
+    """The book's own, for a reader to compare."""
+    names = dict.fromkeys([verdict.book.settings.options.machine, *verdict.results.origins])
+    results = (result for name in names for result in verdict.results.named(example.name, name))
+    return [
+        {
+            "lane": str(result.lane),
+            "seconds": figure.value,
+            "machine": f"{result.origin.machine}, {result.measurement.toolchain}",
+        }
+        for result in results
+        if result.case == case.name
+        and not result.marks
+        and not result.origin.citation
+        and (figure := figure_of(result.times))
+    ]
 
 
 def _commands(example: Example, case: Case, results: Sequence[Result]) -> list[str]:

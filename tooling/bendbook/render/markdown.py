@@ -1,7 +1,5 @@
 """Chapters as plain Markdown, for other site generators."""
 
-import re
-from collections.abc import Iterable
 from urllib.parse import quote
 
 from bendbook.directives.base import InlineView
@@ -21,21 +19,7 @@ from bendbook.render.code import CodeView
 from bendbook.render.report import REPORT, report
 from bendbook.render.site import attachments
 from bendbook.render.walk import Writer
-
-
-def escape(text: str) -> str:
-    """Character references mean the same in every Markdown, where backslashes do not."""
-    return re.sub(r"[\\`*_{}\[\]<>&|~$\n]", lambda match: f"&#{ord(match[0])};", text)
-
-
-def fenced(text: str, language: str = "text") -> str:
-    marks = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{marks}{language}\n{text}\n{marks}"
-
-
-def _table(headings: list[str], rows: Iterable[Iterable[str]]) -> str:
-    lines = [map(escape, headings), ["---"] * len(headings), *rows]
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+from bendbook.text.markdown import escape, fenced, markdown_table
 
 
 def _cell(cell: Cell) -> str:
@@ -82,10 +66,10 @@ class Markdown(Writer):
                 return self._chart(view, root)
             case ExamplesView():
                 rows = (map(escape, [e.name, e.source, e.checksum, e.badge.text]) for e in view.entries)
-                return _table(["Example", "Source", "Checksum", "Status"], rows)
+                return markdown_table(["Example", "Source", "Checksum", "Status"], rows)
         assert isinstance(view, MachinesView)
         origins = ([escape(e.name), _source(e), escape(e.devices), e.examples] for e in view.entries)
-        return _table(["Name", "Origin", "Devices", "Results"], origins)
+        return markdown_table(["Name", "Origin", "Devices", "Results"], origins)
 
     def _code(self, view: CodeView, root: str) -> str:
         signs = {"added": "+", "removed": "-", "": " "} if any(line.change for line in view.lines) else {}
@@ -110,7 +94,7 @@ class Markdown(Writer):
             case = f"{example}[{row.point}]" if row.point else example
             rows.append(map(escape, [case, lane, *cells, *checksum]))
         headings = ["Example", "Lane", *view.headings, *(["Checksum"] if view.checksums else [])]
-        return f"{_table(headings, rows)}\n\n{_source(view)}{_numbers(view, root)}"
+        return f"{markdown_table(headings, rows)}\n\n{_source(view)}{_numbers(view, root)}"
 
     def _chart(self, view: ChartView, root: str) -> str:
         parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view)}{_numbers(view, root)}"]

@@ -6,6 +6,7 @@ and `mdbook test` go on working.
 
 import html
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -14,9 +15,10 @@ from bendbook.directives.base import InlineView
 from bendbook.directives.output import OutputView
 from bendbook.directives.quote import Included
 from bendbook.model.chapters import Chapter, Span, Use, language_in
+from bendbook.model.problems import Problem
 from bendbook.model.verdict import Verdict, View
 from bendbook.render.code import CodeView
-from bendbook.render.site import STYLESHEET, Site, inert, static_files
+from bendbook.render.site import STYLESHEET, Site, boxes, inert, static_files
 from bendbook.render.walk import Writer
 from bendbook.text.html import Placement
 
@@ -32,8 +34,21 @@ class MdBook(Writer):
         text = super().chapter(chapter, root)
         return text if text == chapter.text else f"<style>{_style()}</style>\n\n{text}"
 
+    def banner(self, chapter: Chapter, more: Sequence[Problem]) -> str:
+        """In a preview: a box for each problem of this chapter, or of none."""
+        chapters = self._book.texts
+        own = [
+            problem
+            for problem in self.verdict.problems
+            if problem.place.file not in chapters
+            or any(place.file == chapter.name for place in (problem.place, *problem.also))
+        ]
+        text = re.sub(r"[{\n]", _reference, boxes([*more, *own]))
+        return f"<style>{_style()}</style>\n\n<div>{text}</div>\n\n" if text else ""
+
     def write(self, view: View | None, span: Span, root: str) -> str:
-        assert view, "a book with problems is not written"
+        if view is None:
+            return ""
         return (
             self._inline(view, span.placement, root)
             if isinstance(view, InlineView)
@@ -79,7 +94,8 @@ class MdBook(Writer):
 
     def _included(self, use: Use) -> str:
         assert isinstance(use.directive, Included)
-        excerpt = self._book.excerpts[use]
+        if (excerpt := self._book.excerpts.get(use)) is None:
+            return ""
         numbers = [number for group in excerpt.groups for number in group]
         lines = list(
             zip(numbers, (line for group in self._book.lines_of(excerpt) for line in group), strict=True)

@@ -1,16 +1,19 @@
 """Chapters for MkDocs: Markdown with a token for each view, and a box for each problem."""
 
 import hashlib
+import html
 from collections import defaultdict
 
 from bendbook.directives.base import InlineView
 from bendbook.model.chapters import Chapter, Span, Use
 from bendbook.model.problems import Place, Problem
+from bendbook.model.results import Mark, Status
 from bendbook.model.verdict import View
 from bendbook.render.page import Page, Piece
 from bendbook.render.site import Site, boxes, inert
 from bendbook.render.walk import Writer
 from bendbook.text.html import Placement
+from bendbook.text.words import listed
 
 
 class Pages(Writer):
@@ -29,7 +32,26 @@ class Pages(Writer):
         edits = self.walk(chapter, f"{self._token}root")
         others = self.verdict.book.texts.keys() - {chapter.name} if self.verdict.problems else ()
         homeless = [p for p in self.verdict.problems if p not in self._shown and p.place.file not in others]
-        return Page(chapter, edits, self._token, self._pieces, boxes(homeless))
+        return Page(chapter, edits, self._token, self._pieces, boxes(homeless) + self._waiting(chapter))
+
+    def _waiting(self, chapter: Chapter) -> str:
+        """In a preview: what this page still lacks, and what keeps the machine busy."""
+        verdict = self.verdict
+        names = (
+            {name for use in chapter.uses for name in verdict.book.examples_behind(use)}
+            if verdict.running
+            else ()
+        )
+        results = (result for name in sorted(names) for result in verdict.results.named(name))
+        own = [
+            result.case for result in results if result.status is Status.PENDING or Mark.OLD in result.marks
+        ]
+        words = f"This page waits for {listed(own)}. Now running: {'; '.join(verdict.running)}."
+        return (
+            f'<p class="bb-waiting" role="status" data-search-exclude>{html.escape(words)}</p>\n'
+            if own
+            else ""
+        )
 
     def write(self, view: View | None, span: Span, root: str) -> str:
         if isinstance(view, InlineView) and span.placement is Placement.HEADING:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from bendbook.directives.speedup import Speedup
 from bendbook.model.checks import Check, State, Topic
 from bendbook.model.problems import Problem
 from bendbook.model.verdict import Verdict
+from bendbook.text.markdown import fenced
+from bendbook.text.words import count
 
 FORMAT = 1
 REPORT = "bendbook.json"
+MOST_SUMMARY_BYTES = 900_000  # GitHub drops a summary of more than 1 MiB
 
 
 # These stand in a result only where they are set.
@@ -97,15 +101,26 @@ def _problem(problem: Problem) -> dict[str, Any]:
 
 
 def annotate(problems: Iterable[Problem], root: Path, *, stderr: bool = False) -> None:
-    """Under GitHub Actions, print each problem as an annotation at its line."""
+    """Under GitHub Actions, print each problem as an annotation at its line. Since it shows only ten of
+    those, all go into the step's summary too."""
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return
+    if problems := list(problems):
+        text = "\n\n".join(map(str, problems))
+        summarise(f"## bendbook found {count(len(problems), 'problem')}\n\n{fenced(text)}\n")
     for problem in problems:
         file = os.path.relpath(root / problem.place.file, os.environ.get("GITHUB_WORKSPACE", "."))
         file = _escape(file).replace(":", "%3A").replace(",", "%2C")
         message = _escape(f"{problem.message}\n{problem.detail}".rstrip())
         line = f"::error file={file},line={problem.place.line or 1},title=bendbook::{message}"
         click.echo(line.encode(errors="replace"), err=stderr)  # the runner reads UTF-8, whatever the locale
+
+
+def summarise(markdown: str) -> None:
+    """Add to the summary of a step of GitHub Actions, if this is one."""
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with suppress(OSError), Path(path).open("ab") as file:
+            file.write(markdown.encode(errors="replace")[:MOST_SUMMARY_BYTES] + b"\n")
 
 
 def _escape(text: str) -> str:

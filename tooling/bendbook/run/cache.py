@@ -10,9 +10,11 @@ from bendbook.model import lanes
 from bendbook.model.jobs import Job, digest
 from bendbook.model.measurements import Ending, Measurement, Seen
 from bendbook.run.executor import Executor
+from bendbook.run.history import History, have_changed
 from bendbook.run.looks import UNKNOWN
 from bendbook.run.stamps import Stamps
 from bendbook.store.cache import Cache
+from bendbook.timing.figures import figure_of
 from bendbook.timing.sittings import Sitting
 from bendbook.timing.stopping import is_trustworthy, wanted
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
@@ -37,6 +39,38 @@ class MeasurementCache:
         self._executor, self._stamps = executor, stamps
         self._doubted: set[str] = set()
         self._confirmed: set[str] = set()
+        self._history = History(cache_dir)
+
+    def close(self) -> None:
+        self._history.close()
+
+    def what_changed(self, job: Job) -> str:
+        """Since it last ran. Nothing, if its result still stands."""
+        key = self._key(job)
+        if (entry := self._cache.get(key)) is None:
+            return (
+                self._history.changes(job, self._facts(job))
+                or "its last result was a failure, was wrong, or is no longer kept"
+            )
+        stamps = entry.measurement.seen.stamps
+        if changed := [path for path, stamp in stamps.items() if not self._stamps.unchanged({path: stamp})]:
+            return have_changed(changed)
+        if key in self._doubted:
+            return "its last result was wrong"
+        if self._sure_entry(job) is None:
+            return "what it reads cannot be watched, or is on a network, or is changed by the program itself"
+        return ""
+
+    def why_timed(self, job: Job) -> str:
+        """For one whose result still stands."""
+        found = self.get(job)
+        if found is None or not found.times.seconds:
+            return "it has not been timed before"
+        if found.draft:
+            return "its times are a preview's drafts"
+        if (figure := figure_of(found.times)) and figure.busy:
+            return "its times came from a busy machine"
+        return "pages now compare it with something else, or its times do not settle a claim"
 
     def get(self, job: Job) -> Measurement | None:
         """Whatever is known of one job. Its times may be of no use."""
@@ -64,6 +98,7 @@ class MeasurementCache:
     def put(self, job: Job, measurement: Measurement, floor: Job | None = None) -> None:
         """Better times from before stay, if the outcome is the same."""
         key, entry = self._key(job), _Entry(measurement, self._key(floor) if floor else "")
+        self._history.note(job, self._facts(job))
         self._doubted.discard(key)
         self._confirmed.add(key)
         if not self._is_worth_keeping(job, measurement):
@@ -95,14 +130,26 @@ class MeasurementCache:
         return entry if entry and self._stamps.unchanged(entry.measurement.seen.stamps) else None
 
     def _key(self, job: Job) -> str:
-        machine, identity = (
-            self._executor.machine,
-            self._executor.compiler(job.program.tool).identity(job.lane),
-        )
-        env = environment([*ALLOWED_FOR_COMPILERS, *job.env])
-        if "PATH" in env:  # `make` and an activated environment may each add the same folder
-            env["PATH"] = os.pathsep.join(dict.fromkeys(env["PATH"].split(os.pathsep)))
-        return digest(METHOD, job.key(machine.cores), identity, machine, ascii(env))
+        machine = self._executor.machine
+        return digest(METHOD, job.key(machine.cores), self._identity(job), machine, ascii(_environment(job)))
+
+    def _identity(self, job: Job) -> object:
+        return self._executor.compiler(job.program.tool).identity(job.lane)
+
+    def _facts(self, job: Job) -> dict[str, object]:
+        """All that is in its key, by names that an author knows."""
+        program = job.program
+        facts: dict[str, object] = {
+            f"`{name}`": data for name, data in (program.inputs | program.files).items()
+        }
+        facts |= {f"the variable {name}": ascii(value) for name, value in _environment(job).items()}
+        settings = replace(program, files={}, inputs={}), job.run, job.limits, job.runs, job.products
+        return facts | {
+            "its settings": settings,
+            "its compiler or driver": self._identity(job),
+            "the machine": self._executor.machine,
+            "bendbook": METHOD,
+        }
 
     def _is_worth_keeping(self, job: Job, measurement: Measurement) -> bool:
         """Not what a full disk or a busy device could have caused: that must be tried again."""
@@ -111,6 +158,13 @@ class MeasurementCache:
         if measurement.ending is Ending.UNAVAILABLE:
             return job.lane != lanes.GPU or not self._executor.compiler(job.program.tool).has_gpu()
         return measurement.ending is not Ending.FAILED and not measurement.reason
+
+
+def _environment(job: Job) -> dict[str, str]:
+    env = environment([*ALLOWED_FOR_COMPILERS, *job.env])
+    if "PATH" in env:  # `make` and an activated environment may each add the same folder
+        env["PATH"] = os.pathsep.join(dict.fromkeys(env["PATH"].split(os.pathsep)))
+    return env
 
 
 def can_read_files(job: Job) -> bool:

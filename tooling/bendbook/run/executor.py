@@ -70,6 +70,8 @@ class Executor:
         """How a job ends that cannot even be begun here."""
         label, cores = "", self.machine.cores
         try:
+            if job.turned_off:
+                raise Unavailable(f"the option `skip_lanes` turns {job.lane} off")
             compiler = self.compiler(job.program.tool)
             label = compiler.label
             if job.stand_in and compiler.has_gpu():

@@ -1,14 +1,21 @@
 """The machine-wide lock: shared by compiles and untimed runs, held alone by a timed one."""
 
 import fcntl
+import math
 import os
+import re
+import shlex
+import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from bendbook.run.process import Cancelled
+
+QUIET_SECONDS = 1.0  # of waiting, before it is mentioned
 
 
 @contextmanager
@@ -30,11 +37,38 @@ def _opened(name: str) -> BinaryIO:
 
 
 def _acquire(file: BinaryIO, mode: int, stop: threading.Event) -> None:
-    pause = 0.001
+    pause, patience = 0.001, time.monotonic() + QUIET_SECONDS
     while not stop.is_set():
         with suppress(BlockingIOError):
             fcntl.flock(file, mode | fcntl.LOCK_NB)
             return
+        if time.monotonic() > patience:
+            patience = math.inf
+            _say_who_holds(file)
         stop.wait(pause)
         pause = min(pause * 2, 0.05)
     raise Cancelled
+
+
+def _say_who_holds(file: BinaryIO) -> None:
+    """Only Linux tells. Another thread of this build that holds the turnstile has said so already."""
+    import psutil
+
+    holders = []
+    with suppress(OSError):
+        held = rf"^\d+: FLOCK +\w+ +\w+ +(\d+) \w+:\w+:{os.fstat(file.fileno()).st_ino} "
+        holders = sorted(set(map(int, re.findall(held, Path("/proc/locks").read_text(), re.M))))
+    if holders == [os.getpid()]:
+        return
+    who = ""
+    for pid in (pid for pid in holders if pid not in (0, os.getpid())):
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            stopped = ", which is suspended" if process.status() == psutil.STATUS_STOPPED else ""
+            who += f": process {pid} ({shlex.join(map(os.path.basename, process.cmdline()))[:80]}){stopped}"
+    with suppress(OSError):
+        print(
+            f"Waiting for another build on this machine, so that neither spoils the other's times{who}",
+            file=sys.stderr,
+            flush=True,
+        )

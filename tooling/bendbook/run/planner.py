@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from bendbook.model import lanes
 from bendbook.model.book import Book, Plan, Timing
 from bendbook.model.chapters import Call, Need
-from bendbook.model.examples import Example, at_of, is_at, steps_at
+from bendbook.model.examples import Example, at_of, is_at, is_of_build, steps_at
 from bendbook.model.jobs import Comparison, Job, Limits, Term
 from bendbook.model.lanes import Lane
-from bendbook.model.metrics import COMPILE
 from bendbook.model.problems import BookError, Problem
 from bendbook.text.words import suggest
 from bendbook.toolchains.registry import toolchain_of
@@ -40,11 +39,12 @@ def plan(book: Book, timing: Timing = Timing.LOCAL) -> Plan:
             if use.directive.recording is None or timing in (Timing.SHOWN, Timing.EVERYTHING):
                 selections[use] = own
     jobs = _Jobs(book, [selection for own in selections.values() for selection in own])
-    comparisons = []
+    compared = {}
     if timing is not Timing.NOTHING:
         for use, own in selections.items():
             with suppress(BookError):  # its check will say so
-                comparisons.append(use.directive.comparison(partial(jobs.terms, own), book.sizes))
+                compared[use] = use.directive.comparison(partial(jobs.terms, own), book.sizes)
+    comparisons = list(compared.values())
     if timing is Timing.EVERYTHING:
         examples = (
             example for example in book.examples.values() if example.runnable and _can_be_timed(example)
@@ -53,7 +53,9 @@ def plan(book: Book, timing: Timing = Timing.LOCAL) -> Plan:
         comparisons += [Comparison(tuple(map(Term, own))) for own in runs if not own[0].run.divided]
     every_job = tuple(job for example in book.examples.values() for job in jobs.of(example))
     problems = (*book.problems, *refused.values()) or tuple(_lanes_required_in_vain(book, every_job))
-    return Plan(book, every_job, tuple(c for c in comparisons if c.terms), frozenset(refused), problems)
+    return Plan(
+        book, every_job, tuple(c for c in comparisons if c.terms), frozenset(refused), problems, compared
+    )
 
 
 def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
@@ -62,7 +64,7 @@ def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
         named = tuple(map(Lane.parse, need.lanes)) if need.lanes else None
         if (example := book.example_named(need.example)) is None:
             continue
-        if need.product or (need.metric == COMPILE and COMPILE not in example.table.metrics):
+        if is_of_build(need, example):
             _check_build(need, example)
             yield _Selection(need, example, (lanes.COMPILE,))
             continue
@@ -171,7 +173,8 @@ class _Jobs:
                 limits,
                 env=options.env,
                 runs=table.runs,
-                stand_in=lane == lanes.GPU_ON_CPU and lane not in named,
+                stand_in=lane == lanes.GPU_ON_CPU and lane not in named and not options.skips(lanes.GPU),
+                turned_off=options.skips(lane),
                 floor=None if lane == lanes.COMPILE else floors.get(lane),
                 products=tuple(sorted(self._products[example.name])) if lane == lanes.COMPILE else (),
             )

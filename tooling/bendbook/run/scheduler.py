@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -28,24 +28,33 @@ from bendbook.toolchains.commands import environment_digest
 class Scheduler:
     """With no `root`, which is the book's folder, nothing is cached. With `fresh` the cache is not read."""
 
-    def __init__(self, root: Path | None, *, fresh: bool = False, draft: bool = False) -> None:
+    def __init__(
+        self,
+        root: Path | None,
+        *,
+        fresh: bool = False,
+        preview: bool = False,
+        why: Callable[[str], None] | None = None,
+    ) -> None:
         self.stamps = Stamps(root and root / CACHE_DIR)
         self.executor = Executor(self.stamps, root)
         self.machine = self.executor.machine
         self._cache = MeasurementCache(root / CACHE_DIR, self.executor, self.stamps) if root else None
         self._fresh = fresh
-        self._draft = draft
+        self._preview, self._why = preview, why  # a preview never has the machine to itself
 
     def close(self) -> None:
         self.executor.close()
         self.stamps.close()
+        if self._cache:
+            self._cache.close()
 
     def measure(self, jobs: Iterable[Job], comparisons: Iterable[Comparison]) -> Measured:
         known, sittings = self.survey(jobs, comparisons)
         return known | self.run_all(sittings)
 
     def survey(
-        self, jobs: Iterable[Job], comparisons: Iterable[Comparison]
+        self, jobs: Iterable[Job], comparisons: Iterable[Comparison], *, draft: bool = False
     ) -> tuple[Measured, list[Sitting]]:
         """What can be said without compiling or running anything, and the sittings that give the rest."""
         cache = None if self._fresh else self._cache
@@ -68,17 +77,25 @@ class Scheduler:
                 missing.append(sitting)
             elif not sitting.timed:
                 known[keys[0]] = earlier[keys[0]]
-            elif cache and (cached := cache.get_sitting(sitting, draft=self._draft)):
+            elif cache and (cached := cache.get_sitting(sitting, draft=draft)):
                 known.update(zip(keys, cached.values(), strict=True))
             else:
                 missing.append(sitting)
         return known, missing
 
-    def run_all(self, sittings: Sequence[Sitting], *, again: bool = False) -> Measured:
+    def run_all(
+        self,
+        sittings: Sequence[Sitting],
+        *,
+        again: bool = False,
+        so_far: Callable[[Measured], None] | None = None,
+    ) -> Measured:
         """With `again`, times are taken whatever the cache holds."""
         measured: Measured = {}
         if not sittings:
             return measured
+        for sitting in sittings if self._why else ():
+            self._explain(sitting, again=again)
         stop = threading.Event()
         warm: dict[Job, Runner | BuildRunner] = {}
         watched: dict[Job, Measurement] = {}
@@ -90,7 +107,7 @@ class Scheduler:
         def run(sitting: Sitting) -> None:
             with progress.step(f"{'timing' if sitting.timed else 'checking'} {sitting}"):
                 measured.update(
-                    self._time(sitting, stop, watched, warm, again)
+                    self._time(sitting, stop, watched, warm, again=again)
                     if sitting.timed
                     else self.run(sitting, stop)
                 )
@@ -109,18 +126,35 @@ class Scheduler:
                 for future in futures:
                     future.result()
                 for sitting in timed:
+                    if so_far:
+                        so_far(measured)
                     run(sitting)
             finally:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
         return measured
 
-    def run(self, sitting: Sitting, stop: threading.Event) -> Measured:
+    def _explain(self, sitting: Sitting, *, again: bool) -> None:
+        assert self._why and self._cache
+        reasons = {
+            job: "`--fresh` was given" if self._fresh else self._cache.what_changed(job)
+            for job in sitting.runners
+        }
+        cause = next((f"it is timed together with {job}" for job, reason in reasons.items() if reason), "")
+        for job in sitting.jobs:
+            otherwise = (
+                "a second look is taken at what seems wrong"
+                if again or not sitting.timed
+                else self._cache.why_timed(job)
+            )
+            self._why(f"{job}: {reasons[job] or cause or otherwise}")
+
+    def run(self, sitting: Sitting, stop: threading.Event, *, draft: bool = False) -> Measured:
         if sitting.timed:
             watched = {job: self._prepare(job, stop) for job in sitting.runners}
             warm: dict[Job, Runner | BuildRunner] = {}
             try:
-                return self._time(sitting, stop, watched, warm, again=False)
+                return self._time(sitting, stop, watched, warm, draft=draft)
             finally:
                 for runner in warm.values():
                     runner.close()
@@ -142,15 +176,17 @@ class Scheduler:
         stop: threading.Event,
         watched: Mapping[Job, Measurement],
         warm: dict[Job, Runner | BuildRunner],
-        again: bool,
+        *,
+        again: bool = False,
+        draft: bool = False,
     ) -> Measured:
         cores, cache = self.machine.cores, None if self._fresh or again else self._cache
-        if cache and (earlier := cache.get_sitting(sitting, draft=self._draft)):  # confirmed just now
+        if cache and (earlier := cache.get_sitting(sitting, draft=draft)):  # confirmed just now
             return {
                 job.key(cores): replace(found, cached=watched[job].cached) for job, found in earlier.items()
             }
         ended = {job: Ended(watched[job]) for job in sitting.runners if watched[job].ending is not Ending.RAN}
-        found = self._sit(sitting, stop, ended, warm)
+        found = self._sit(sitting, stop, ended, warm, draft=draft)
         for job, measurement in found.items():
             if measurement.ending is Ending.RAN:
                 floor = sitting.floors.get(job, job)
@@ -165,6 +201,8 @@ class Scheduler:
         stop: threading.Event,
         ended: Mapping[Job, Ended],
         warm: dict[Job, Runner | BuildRunner],
+        *,
+        draft: bool = False,
     ) -> dict[Job, Measurement]:
         """Floors stay in `warm`, so that one that also runs in a later sitting need not start cold there."""
         executor = self.executor
@@ -188,8 +226,8 @@ class Scheduler:
                         runners[job] = warm[job]
                 except Ended as end:
                     runners[job] = end
-            with machine_lock(stop, alone=sitting.timed and not self._draft):
-                found = sit(sitting, take, draft=self._draft)
+            with machine_lock(stop, alone=sitting.timed and not self._preview):
+                found = sit(sitting, take, draft=draft)
         for job, ran in found.items():
             if ran.ending is Ending.RAN:
                 build = executor.build(job, stop)[1]

@@ -108,7 +108,12 @@ def _directive(chapter: OpenChapter, braces: Braces, placement: Placement) -> Sp
         raise BookError("this `{{` is never closed; end it with `}}`, or write `\\{{` to show it")
     found = evaluate(braces.expression)
     numbers = numbers_in(found[0], text, range(braces.start, braces.end)) if len(found) == 1 else ()
-    parts = tuple(part if isinstance(part, str) else Use(part, place, numbers) for part in found)
+    parts = tuple(
+        part
+        if isinstance(part, str)
+        else Use(part.on_machine(chapter.settings.options.machine), place, numbers)
+        for part in found
+    )
     return Span(braces.start, braces.end, place, parts, placement=placement)
 
 

@@ -56,7 +56,13 @@ def _tied(chapter: OpenChapter, tie: Tie, strays: Mapping[int, int]) -> Span:
     pasted = pasted or Pasted(
         lines, first_line, language_in(fence.info), _doubt(chapter, strays.get(fence.start))
     )
-    use = Use(directive, place, numbers_in(directive, text, tie.call), pasted, attributes_in(fence.info))
+    use = Use(
+        directive.on_machine(None),
+        place,
+        numbers_in(directive, text, tie.call),
+        pasted,
+        attributes_in(fence.info),
+    )
     return Span(tie.start, fence.end, place, (use,), fence.info, stays=chapter.prose.has_formatter(fence))
 
 

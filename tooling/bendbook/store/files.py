@@ -35,10 +35,14 @@ def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, name, limit), name)
 
 
+def has_conflict(text: str) -> re.Match[str] | None:
+    return re.search(r"^<{7}(?: |$)", text, re.MULTILINE)
+
+
 def read_merged(path: Path, name: str) -> str:
     """Read a file that git may have left half merged."""
     text = read_text(path, name, MAX_STORED_BYTES)
-    if mark := re.search(r"^<{7}(?: |$)", text, re.MULTILINE):
+    if mark := has_conflict(text):
         place = Place(name, text.count("\n", 0, mark.start()) + 1)
         raise BookError("has merge-conflict marks; resolve the conflict, then try again", place)
     return text

@@ -1,6 +1,10 @@
 """`bendbook.lock`: the checksums and quotes that an author has accepted."""
 
+import zlib
+from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -8,12 +12,16 @@ from msgspec import Struct
 from bendbook.model.checksums import Value
 from bendbook.model.problems import BookError, Place
 from bendbook.model.stored import Key, Lock, Pin
-from bendbook.store.files import read_merged
+from bendbook.store.files import MAX_STORED_BYTES, has_conflict, read_text
 from bendbook.store.migrations import migrate_lock
 from bendbook.store.schema import check_format, parse_toml
 
 FORMAT = 1
-HEADER = "# Written by `bendbook accept` and `bendbook fix`. Commit it.\n"
+HEADER = """\
+# Written by `bendbook accept` and `bendbook fix`. Commit it. After a conflict, run `bendbook fix`.
+# The numbered lines keep apart what two branches add, so that Git can merge it.
+"""
+SLOTS = 128
 
 
 class _StoredValue(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -29,10 +37,25 @@ class _Stored(Struct, omit_defaults=True, forbid_unknown_fields=True):
     pins: tuple[Pin, ...] = ()
 
 
+def lock_data(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None
+
+
 def read_lock(path: Path) -> Lock:
     if not path.exists():
         return Lock()
-    document = parse_toml(read_merged(path, path.name), path.name)
+    if has_conflict(text := read_text(path, path.name, MAX_STORED_BYTES)):
+        place = Place(path.name, text.count("\n", 0, text.index("<<<<<<<")) + 1)
+        raise BookError(
+            "has merge-conflict marks; run `bendbook fix`, which keeps what both sides accepted", place
+        )
+    return parse_lock(text, path)
+
+
+def parse_lock(text: str, path: Path) -> Lock:
+    document = parse_toml(text, path.name)
     check_format(document, FORMAT, path.name)
     migrate_lock(document)
     try:
@@ -51,15 +74,28 @@ def read_lock(path: Path) -> Lock:
 def encode_lock(lock: Lock) -> bytes:
     import tomli_w
 
-    # The sort is stable: within a chapter, pins stay in the order of their quotes.
-    stored = _Stored(FORMAT, pins=tuple(sorted(lock.pins, key=lambda pin: (pin.source, pin.chapter))))
+    slots: list[list[dict[str, Any]]] = [[] for _ in range(SLOTS)]
+
+    def add(owner: str, entry: dict[str, Any]) -> None:
+        slots[zlib.crc32(owner.encode()) % SLOTS].append(entry)
+
+    files: dict[str, dict[str, str]] = defaultdict(dict)
     for key, value in sorted(lock.values.items()):
         if key.section == "outputs":
-            stored.outputs.setdefault(key.name, {})[key.file] = value.checksum
+            files[key.name][key.file] = value.checksum
         else:
             lines = None if value.output is None else value.output.split("\n")
-            getattr(stored, key.section)[key.name] = _StoredValue(value.checksum, lines)
-    return (HEADER + tomli_w.dumps(msgspec.to_builtins(stored), indent=2)).encode()
+            add(key.name.partition("[")[0], {key.section: {key.name: _StoredValue(value.checksum, lines)}})
+    for name, digests in files.items():
+        add(name.partition("[")[0], {"outputs": {name: digests}})
+    # The sort is stable: within a chapter, pins stay in the order of their quotes.
+    for pin in sorted(lock.pins, key=lambda pin: (pin.chapter, pin.source)):
+        add(pin.chapter, {"pins": [pin]})
+    texts = (
+        f"# {n}\n" + "".join(tomli_w.dumps(msgspec.to_builtins(entry), indent=2) + "\n" for entry in slot)
+        for n, slot in enumerate(slots)
+    )
+    return f"{HEADER}format = {FORMAT}\n{''.join(texts)}# end\n".encode()
 
 
 def _value(stored: _StoredValue) -> Value:

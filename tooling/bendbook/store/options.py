@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError
-from bendbook.model.settings import CLAIMS, Options, Recipe
+from bendbook.model.settings import CLAIMS, HERE, Options, Recipe
 from bendbook.store.schema import FieldError, convert
 
 
@@ -20,7 +22,12 @@ def parse_options(values: Mapping[str, Any]) -> Options:
             Lane.parse(word)
         except BookError as error:
             raise FieldError("require", f"`require` takes lanes and `{CLAIMS}`: {error}") from error
-    return options
+    for word in options.skip_lanes:
+        try:
+            Lane.parse(word)
+        except BookError as error:
+            raise FieldError("skip_lanes", f"`skip_lanes`: {error}") from error
+    return replace(options, machine=None) if options.machine == HERE else options
 
 
 def _check_recipe(name: str, recipe: object) -> None:

@@ -1,6 +1,5 @@
 """`book/measurements/NAME.json`: results that `bendbook record` kept."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +11,7 @@ from bendbook.model import lanes
 from bendbook.model.checksums import Value
 from bendbook.model.examples import Point
 from bendbook.model.lanes import LANE_NAME, Lane
-from bendbook.model.measurements import Ending, Lockstep, Machine, Measurement, Times
+from bendbook.model.measurements import Ending, Lockstep, Machine, Measurement, Product, Times
 from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Origin, Result, Status
 from bendbook.store.files import read_merged, save
@@ -45,6 +44,7 @@ class _Row(Times, frozen=True, omit_defaults=True):
     stderr: str = ""
     floor: str | None = None
     env: str = ""
+    products: dict[str, Product] = msgspec.field(default_factory=dict)  # their sizes alone
 
     def __post_init__(self) -> None:
         columns = [self.seconds, self.user, self.memory, self.lost, self.entry, *self.metrics.values()]
@@ -75,12 +75,28 @@ def read_recording(path: Path, name: str) -> tuple[Machine, list[Result]]:
     return file.machine, [_result(row, origin) for row in file.results]
 
 
+class _Rows(Struct):
+    results: list[msgspec.Raw]
+
+
 def write_recording(path: Path, name: str, machine: Machine, results: Iterable[Result]) -> None:
-    file = _File(FORMAT, machine, tuple(map(_row, results)))
-    text = msgspec.json.format(msgspec.json.encode(file).decode(), indent=2)
-    # Samples go on one line. A string never holds a raw line end, so none is touched.
-    compact = re.sub(r"\[\n[-+\d\s.,e]+\]", lambda match: "[" + " ".join(match[0][1:-1].split()) + "]", text)
-    save(path, compact.encode() + b"\n", name)
+    """A row is one line, which starts with what a reviewer looks for. An unchanged one keeps its bytes."""
+    written = {}
+    if path.exists():
+        texts = msgspec.json.decode(read_merged(path, name), type=_Rows).results
+        old = read_recording(path, name)[1]
+        written = {_line(result): bytes(text) for result, text in zip(old, texts, strict=True)}
+    rows = b",\n    ".join(written.get(line, line) for line in map(_line, results))
+    head = msgspec.json.format(msgspec.json.encode({"format": FORMAT, "machine": machine}), indent=2)
+    save(path, head.removesuffix(b"\n}") + b',\n  "results": [\n    ' + rows + b"\n  ]\n}\n", name)
+
+
+def _line(result: Result) -> bytes:
+    row = msgspec.to_builtins(_row(result))
+    first = {key: row[key] for key in ("example", "point", "lane") if key in row}
+    if seconds := sorted(result.times.seconds):
+        first["about"] = f"{seconds[len(seconds) // 2]:.3g} s"
+    return msgspec.json.format(msgspec.json.encode(first | row), indent=0)
 
 
 def _result(row: _Row, origin: Origin) -> Result:
@@ -91,6 +107,7 @@ def _result(row: _Row, origin: Origin) -> Result:
         values=(value,) if value else (),
         stdout=row.stdout or (value and value.text) or "",
         digests=(tuple(sorted(row.outputs.items())),) if row.outputs else (),
+        products=row.products,
         times=Times(**_fields(row, Times.__struct_fields__)),
         **_fields(row, _AS_MEASURED),
     )
@@ -116,6 +133,7 @@ def _row(result: Result) -> _Row:
         stdout=measurement.stdout if value and measurement.stdout != value.text else None,
         outputs=dict(*measurement.digests[:1]),
         floor=result.floor,
+        products={name: Product(each.size, each.lines) for name, each in measurement.products.items()},
         **_fields(measurement, _AS_MEASURED),
         **_fields(result.times, Times.__struct_fields__),
     )

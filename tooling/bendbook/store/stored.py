@@ -1,5 +1,6 @@
 """Reading all that a book has stored."""
 
+import os
 from pathlib import Path
 
 from bendbook.model.book import Book
@@ -7,16 +8,19 @@ from bendbook.model.problems import BookError, Place
 from bendbook.model.results import Result
 from bendbook.model.stored import Lock, Stored
 from bendbook.store.citations import read_citation
-from bendbook.store.lock import read_lock
+from bendbook.store.lock import lock_data, read_lock
 from bendbook.store.recordings import read_recording
 
 
-def read_stored(book: Book) -> Stored:
-    """The lock, and the files in `book/measurements/`. One that is bad becomes a problem."""
+def read_stored(book: Book, lock: Lock | None = None) -> Stored:
+    """The lock, and the files in `book/measurements/`. One that is bad becomes a problem.
+
+    A `lock` that is given takes the place of the file's.
+    """
     settings, problems = book.settings, []
-    lock: Lock | None = None
+    data = lock_data(settings.lock_path)
     try:
-        lock = read_lock(settings.lock_path)
+        lock = lock or read_lock(settings.lock_path)
     except BookError as error:
         problems.append(error.problem())
     results, unreadable = {}, set()
@@ -31,7 +35,9 @@ def read_stored(book: Book) -> Stored:
     read = {*book.texts, *(reference.use.place.file for reference in book.references)}
     unread = {pin.chapter for pin in (lock or Lock()).pins} - read
     set_aside = frozenset(name for name in unread if (settings.root / name).exists())
-    return Stored(lock, results, frozenset(unreadable), tuple(problems), set_aside)
+    sources = {pin.source for pin in (lock or Lock()).pins}
+    gone = frozenset(name for name in sources if not os.path.lexists(settings.code_dir / name))
+    return Stored(lock, results, frozenset(unreadable), tuple(problems), set_aside, gone, data)
 
 
 def _read_results(path: Path, name: str) -> list[Result]:

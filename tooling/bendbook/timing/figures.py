@@ -112,14 +112,14 @@ def as_work(net: Figure) -> Figure:
 
 
 def rule(figure: Figure, bounds: Bounds, *, final: bool = False, draft: bool = False) -> Ruling:
-    """A `final` figure cannot be measured again. A `draft` one has too few rounds to fail on its value."""
+    """A `final` figure cannot be measured again. A `draft` is judged at once, since more is to come."""
     if bounds.admit(figure.low, figure.high):
         return Ruling.HOLDS
-    if final:
+    if final or draft:
         missed = bounds.exclude(figure.value, figure.value)
     elif figure.busy:
         missed = False
-    elif draft or not figure.resolved:
+    elif not figure.resolved:
         missed = bounds.exclude(figure.low, figure.high)
     else:
         missed = bounds.exclude(*figure.leeway or (figure.value, figure.value))

@@ -7,7 +7,7 @@ from bendbook.model import lanes
 from bendbook.model.book import Book
 from bendbook.model.chapters import Need
 from bendbook.model.checksums import agree
-from bendbook.model.examples import at_of, steps_at
+from bendbook.model.examples import at_of, is_of_build, steps_at
 from bendbook.model.figures import Figure
 from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
@@ -38,8 +38,7 @@ class Reading(Struct, frozen=True):
 def results_for(need: Need, machine: str | None, verdict: Verdict) -> list[Result]:
     """At the need's points, on every lane. For `compile` and a product, those are the example's builds."""
     example, builds = verdict.book.example_named(need.example), verdict.results.builds(need.example, machine)
-    is_build = need.product or (need.metric == COMPILE and not (example and COMPILE in example.table.metrics))
-    results = builds if is_build and builds else verdict.results.of(need.example, machine)
+    results = builds if is_of_build(need, example) and builds else verdict.results.of(need.example, machine)
     return those_at(results, at_of(need, [result.point for result in results]))
 
 

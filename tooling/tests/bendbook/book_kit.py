@@ -1,6 +1,7 @@
 """Small real books for tests, and ways to read what they publish."""
 
 import contextlib
+import copy
 import json
 import os
 import subprocess
@@ -140,6 +141,26 @@ class Book:
         with contextlib.chdir(self.root):
             result = CliRunner().invoke(cli.main, list(map(str, args)), catch_exceptions=False)
         return Ran(result.exit_code, result.stdout, result.stderr)
+
+    def git(self, *args):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+        done = subprocess.run(
+            ["git", *identity, *map(str, args)], cwd=self.root, capture_output=True, text=True
+        )
+        return Ran(done.returncode, done.stdout, done.stderr)
+
+    def commit(self):
+        if not (self.root / ".git").exists():
+            self.git("init", "-b", "main").ok()
+            self.write(".gitignore", "site/\n.cache/\n")
+        self.git("add", "-A").ok()
+        self.git("commit", "--allow-empty", "-m", "All").ok()
+
+    def clone(self, name):
+        other = copy.copy(self)
+        other.root = self.root.with_name(name)
+        self.git("clone", ".", other.root).ok()
+        return other
 
     def start(self, module, *args, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options

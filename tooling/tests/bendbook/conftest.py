@@ -13,6 +13,7 @@ def own_machine_lock(tmp_path_factory, monkeypatch):
     """No test depends on a quiet machine, so none waits for another's timed run."""
     monkeypatch.setenv("BENDBOOK_LOCK_DIR", str(tmp_path_factory.mktemp("locks")))
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
 
 
 @pytest.fixture

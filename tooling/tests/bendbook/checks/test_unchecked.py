@@ -209,7 +209,7 @@ def test_recording_does_not_overwrite_another_machines_rows_unless_told_to(recor
 def test_recording_keeps_times_that_no_page_asks_for_today(recorded):
     before = json.loads(recorded.read("book/measurements/box.json"))["results"]
     recorded.chapter('{{ quote("a.sh") }}')
-    assert "stays" in recorded.run("record", "box").ok().said
+    assert "is up to date" in recorded.run("record", "box").ok().said
     assert json.loads(recorded.read("book/measurements/box.json"))["results"] == before
 
 

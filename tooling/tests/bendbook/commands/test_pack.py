@@ -1,5 +1,6 @@
 """`bendbook pack`, which fetches wheels as `make test` does, and the folder that it fills."""
 
+import importlib.metadata
 import json
 import os
 import platform
@@ -8,6 +9,7 @@ import sys
 
 import pytest
 from book_kit import POW2
+from packaging.specifiers import SpecifierSet
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
@@ -34,6 +36,8 @@ def test_a_pack_records_with_nothing_installed_and_the_book_shows_the_result(boo
     book.chapter('{{ timings("p", machine="box") }}')
     book.build("--strict").ok()
     assert "Recorded as “box”" in book.page().words
+    (rented / "pack.json").write_text(json.dumps({"python": PYTHON, "oldest": 99}))
+    assert f"needs Python {PYTHON}.99" in subprocess.run(command, capture_output=True, text=True).stderr
     (rented / "pack.json").write_text(json.dumps({"python": "3.99"}))
     assert "packed for Python 3.99" in subprocess.run(command, capture_output=True, text=True).stderr
 
@@ -45,3 +49,10 @@ def test_what_cannot_be_packed_is_refused_and_leaves_nothing(book, tmp_path):
     book.configure(code_dir="../elsewhere")
     book.run("pack", "out").fails("lies outside")
     assert not (book.root / "out").exists()
+
+
+def test_a_pack_for_an_old_release_of_python_has_only_what_runs_there(book):
+    book.run("pack", "out", "--python", "3.11.2").ok()
+    packages = list(importlib.metadata.distributions(path=list(map(str, book.root.glob("out/wheels/*.whl")))))
+    assert len(packages) > 10
+    assert all("3.11.2" in SpecifierSet(each.metadata.get("Requires-Python", "")) for each in packages)

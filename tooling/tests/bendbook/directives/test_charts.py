@@ -132,6 +132,7 @@ def test_a_wrong_choice_is_an_error(book, call, spec, message):
     book.write("code/s.json", spec)
     book.chapter(f"{{{{ {call} }}}}")
     book.run("render", "out").fails("chapters/index.md:3: ", message)
+    book.run("check").fails("chapters/index.md:3: ", message)
 
 
 @pytest.mark.needs("chromium")

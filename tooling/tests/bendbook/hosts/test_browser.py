@@ -1,5 +1,7 @@
 """What an author and a reader see in a real Chromium."""
 
+import re
+
 import pytest
 from book_kit import POW2, c_program
 
@@ -60,3 +62,31 @@ def test_copying_listing_and_no_outside_request(book, serve, tab):
         "L5",
     ]
     assert requested and all(url.startswith((server.url, "data:")) for url in requested)
+
+
+def test_a_false_claim_on_slow_programs_gets_a_box(book, serve, tab):
+    for name, micros in (("fast", 1_000_000), ("slow", 1_500_000)):
+        book.write(f"code/{name}.c", c_program(f"usleep({micros});"))
+    book.chapter('It wins by {{ speedup("fast.c", against="slow.c", at_least=100) }}.')
+    book.run("accept").ok()
+    server = serve()
+    server.shows("It wins by")
+    tab.goto(server.url)
+    sees(tab, "in draft samples", ".bb-claim")
+    tab.locator(".bb-claim", has_not_text="draft").wait_for()
+
+
+def test_a_page_is_served_while_anothers_program_hangs(book, serve, tab):
+    book.configure(timeout=600)
+    book.write("code/hang.c", c_program("for (;;) sleep(1);"))
+    book.write("code/quick.c", c_program('puts("first");'))
+    book.chapter('{{ time("hang.c") }}')
+    book.write("chapters/other.md", '{{ checksum("quick.c") }} in {{ time("quick.c") }}')
+    server = serve()
+    server.shows("This page waits for hang.c")
+    tab.goto(server.url + "other/")
+    sees(tab, re.compile(r"first.* in [\d.]+\s[mµ]s"))
+    book.edit("code/quick.c", "first", "second")
+    sees(tab, re.compile(r"second.* in [\d.]+\s[mµ]s"))
+    tab.goto(server.url)
+    sees(tab, "Now running: hang.c", ".bb-waiting")

@@ -26,7 +26,9 @@ def test_a_table_shows_measured_times_with_checksum_compiler_and_machine(book):
     assert len(one["seconds"]) >= 3 and one["cold"] > 0
     first = rows(page.one("table"))[2]
     assert first[0] == "cpu:1 1 thread" and " ms" in first[1] and first[2:] == ["baseline", "1024"]
-    assert page.one(".bb-note").text == f"Measured on {one['machine']} with {one['toolchain']}."
+    assert (
+        page.one(".bb-note").text == f"Measured on {one['machine']} with {one['toolchain']}. Numbers as CSV"
+    )
     assert f"It gives 1024 in {first[1].split(' ms')[0]} ms." in page.words
 
 

@@ -1,12 +1,16 @@
 """Books that mdBook builds, with `bendbook mdbook` as a preprocessor."""
 
+import contextlib
 import functools
 import http.server
 import json
+import subprocess
 import threading
+import time
 
 import pytest
-from book_kit import POW2, article, c_printing, mdbook
+from book_kit import POW2, article, c_printing, mdbook, wait_for
+from serving import free_port
 
 pytestmark = pytest.mark.needs("mdbook")
 
@@ -261,3 +265,30 @@ def test_a_build_that_would_delete_included_markdown_is_refused(book):
     book.chapter("{{#include ../parts/note.md}}")
     mdbook(book, "build", "-d", "parts").fails("mdBook would delete files of `parts/note.md`")
     assert book.read("parts/note.md") == "A note.\n"
+
+
+@pytest.mark.parametrize("watched", [True, False])
+def test_mdbooks_preview_sees_edits_to_programs_or_says_that_it_cannot(book, watched):
+    book.write(
+        "book.toml", TOML + ('[build]\nextra-watch-dirs = ["code", "bendbook.lock"]' if watched else "")
+    )
+    book.write(".gitignore", ".cache/\nchapters/bendbook\nchapters/bendbook.json\n")
+    book.write("code/a.c", c_printing("first"))
+    book.chapter('{{ quote("a.c") }}')
+    book.run("accept").ok()
+    page = book.root / "book/index.html"
+
+    def shows(words):
+        with contextlib.suppress(OSError):
+            return words in article(page.read_text()).words
+
+    process = subprocess.Popen(["mdbook", "serve", "-n", "127.0.0.1", "-p", str(free_port())], cwd=book.root)
+    try:
+        wait_for(lambda: shows("verified" if watched else "add extra-watch-dirs"))
+        if watched:
+            time.sleep(2)  # it notes the files' times only after its first build
+            book.edit("code/a.c", "first", "second")
+            wait_for(lambda: shows("expected first, found second"))
+    finally:
+        process.kill()
+        process.wait()

@@ -110,3 +110,22 @@ def test_a_failure_is_not_run_again_and_a_build_measures_drafts_again(book, serv
     book.build().ok()
     assert book.runs() == ["a"] * 6 and "Draft" not in book.page().words
     server.shows("Measured on", without="crashed")
+
+
+def test_a_chapter_that_is_not_utf8_gets_a_box_and_hangs_nothing(book, serve):
+    book.write("chapters/old.md", "# Café".encode("latin-1"))
+    server = serve()
+    server.shows("UTF-8", path="old/")
+    book.write("chapters/old.md", "# Café")
+    server.shows("Café", without="UTF-8", path="old/")
+
+
+def test_a_build_uses_the_rounds_that_decided_a_claim_in_the_preview(book, serve):
+    book.counting("a")
+    book.manifest('[a]\nsource = "a.c"\nexpect = 1\nruns = 6')
+    book.chapter('{{ time("a", at_most="10 s") }}')
+    server = serve()
+    server.shows("ms", without="draft")
+    server.stop()
+    said = book.run("check", "--why").ok().said
+    assert "1 from the cache" in said or "its times came from a busy machine" in said

@@ -1,0 +1,61 @@
+"""Asking Git for earlier states of a book."""
+
+import io
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from bendbook.store.files import decode
+
+
+def git(folder: Path, *args: str) -> bytes | None:
+    """None where it fails, or is not there."""
+    try:
+        done = subprocess.run(["git", *args], cwd=folder, capture_output=True)
+    except OSError:
+        return None
+    return None if done.returncode else done.stdout
+
+
+def top_of(folder: Path) -> Path | None:
+    found = git(folder, "rev-parse", "--show-toplevel")
+    return Path(os.fsdecode(found.rstrip(b"\n"))) if found else None
+
+
+def export(top: Path, commit: str, paths: Iterable[Path], target: Path) -> None:
+    """The plain files and links that a commit has at these paths of the repository."""
+    names = [str(path.relative_to(top)) for path in paths if path.is_relative_to(top)]
+    listing = git(top, "--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *names) or b""
+    entries = [
+        (*about.split(), name)
+        for line in listing.split(b"\0")
+        if line
+        for about, name in [line.split(b"\t", 1)]
+    ]
+    blobs = [(mode, key, os.fsdecode(name)) for mode, kind, key, name in entries if kind == b"blob"]
+    asked = b"".join(key + b"\n" for _, key, _ in blobs)
+    answers = io.BytesIO(
+        subprocess.run(["git", "cat-file", "--batch"], cwd=top, input=asked, capture_output=True).stdout
+    )
+    for mode, _, name in blobs:
+        data, path = answers.read(int(answers.readline().split()[2]) + 1)[:-1], target / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.resolve().is_relative_to(target.resolve()) or path.is_symlink():
+            continue
+        if mode == b"120000":
+            path.symlink_to(os.fsdecode(data))
+        else:
+            path.write_bytes(data)
+
+
+def sides_of(path: Path, text: str) -> tuple[str, str, str]:
+    """The base, ours and theirs. Git's index has them whole, until the file is added."""
+    base, ours, theirs = (git(path.parent, "show", f":{stage}:./{path.name}") for stage in (1, 2, 3))
+    if ours is not None and theirs is not None:
+        return decode(base or b"", path.name), decode(ours, path.name), decode(theirs, path.name)
+    return "", _CONFLICT.sub(r"\1", text), _CONFLICT.sub(r"\2", text)
+
+
+_CONFLICT = re.compile(r"^<{7}.*\n((?:.*\n)*?)(?:\|{7}.*\n(?:.*\n)*?)?={7}\n((?:.*\n)*?)>{7}.*\n?", re.M)

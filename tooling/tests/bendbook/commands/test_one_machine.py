@@ -1,0 +1,105 @@
+"""A book that is timed on one machine, and only checked elsewhere."""
+
+import json
+import re
+import shutil
+import zipfile
+
+import pytest
+from book_kit import c_printing, rows
+
+
+@pytest.fixture
+def desk(book):
+    book.configure(machine="desk")
+    for name, micros in (("a", 2000), ("b", 30000), ("c", 1000)):
+        book.counting(name, f'usleep({micros}); puts("1");')
+    book.manifest("".join(f'[{name}]\nsource = "{name}.c"\nexpect = 1\nruns = 3\n' for name in "abc"))
+    book.chapter('{{ time("b") - time("a") }} {{ size("a", "binary") }}\n\n{{ timings("a", "b") }}')
+    book.write("chapters/c.md", '{{ time("c") }}')
+    book.run("check").fails("run `bendbook record desk`")
+    book.run("record").ok()
+    book.runs()
+    return book
+
+
+def lines_of(book):
+    found = book.read("book/measurements/desk.json").split("\n")
+    return {
+        row["example"]: line.rstrip(",")
+        for line in found
+        if '"example"' in line and (row := json.loads(line.rstrip(",")))["lane"] == "cpu"
+    }
+
+
+def calm(book):
+    """Beside other tests the machine is busy, and `record` takes such times again."""
+    book.write(
+        "book/measurements/desk.json",
+        re.sub(r'"lost": \[[^]]*\]', '"lost": [0, 0, 0]', book.read("book/measurements/desk.json")),
+    )
+
+
+@pytest.mark.needs("git")
+def test_two_clones_publish_the_same_figures_and_time_nothing(desk):
+    desk.commit()
+    pages = []
+    for clone in map(desk.clone, ("one", "two")):
+        clone.build("--strict").ok()
+        assert clone.runs() == ["a", "b", "c"]
+        pages.append([clone.read(f"site/{name}") for name in ("index.html", "c/index.html")])
+    assert pages[0] == pages[1] and re.match(r"Home [\d.]+ ms", clone.page().words)
+    assert rows(clone.page().one("table"))[2][1][0].isdigit()
+    clone.edit("code/examples.toml", "expect = 1", "expect = 2")
+    clone.build().fails("expected 2, found 1")
+
+
+def test_a_stale_or_missing_row_fails_and_only_that_is_timed_again(desk):
+    calm(desk)
+    before = lines_of(desk)
+    assert "is up to date" in desk.run("record").ok().said and desk.runs() == []
+    desk.prepend("code/c.c", "// edited\n")
+    desk.run("check").fails(
+        "chapters/c.md:1: the recording `desk` is out of date: "
+        "`c` on cpu is stale; run `bendbook record desk`"
+    )
+    shutil.rmtree(desk.root / ".cache")
+    desk.runs()
+    desk.run("record").ok()
+    after, runs = lines_of(desk), desk.runs()
+    assert (runs.count("a"), runs.count("b")) == (1, 1) and runs.count("c") > 3
+    assert [before[name] == after[name] for name in "abc"] == [True, True, False]
+    desk.run("check").ok()
+    desk.write("chapters/c.md", '{{ speedup("c", against="b") }}')
+    desk.run("check").fails("was not timed together")
+    desk.write("code/d.c", c_printing(1))
+    desk.write("chapters/c.md", '{{ time("d.c") }}')
+    desk.run("check").fails("`d.c` on cpu has no row")
+
+
+def test_a_directive_may_ask_for_this_machine(desk):
+    desk.write("chapters/c.md", '{{ time("c", machine="here") }}')
+    shutil.rmtree(desk.root / ".cache")
+    results = desk.results()
+    assert (results["c", "cpu"]["status"], results["a", "cpu"]["status"]) == ("measured", "verified")
+    desk.write("chapters/c.md", '{{ time("c", machine="here") - time("a") }}')
+    desk.run("check").fails("terms from two machines")
+
+
+def test_recording_a_chapter_leaves_the_other_rows_even_if_stale(desk):
+    before = lines_of(desk)
+    for name in "ac":
+        desk.prepend(f"code/{name}.c", "// edited\n")
+    desk.run("record", "desk", "c.md").ok()
+    assert set(desk.runs()) == {"c"}
+    assert [before[name] == lines_of(desk)[name] for name in "abc"] == [True, True, False]
+
+
+def test_a_reader_sets_their_times_beside_the_books(desk, tmp_path):
+    desk.build().ok()
+    zipfile.ZipFile(desk.root / "site/bendbook/download/b.zip").extractall(tmp_path / "reader")
+    assert "here:" not in desk.run("verify", tmp_path / "reader/b").ok().said
+    assert re.search(
+        r"here: [\d.]+ ms \(.*\n  book: [\d.]+ ms \(",
+        desk.run("verify", tmp_path / "reader/b", "--time").ok().said,
+    )

@@ -68,7 +68,7 @@ def fix(project: Project, names: Sequence[str] = ()) -> tuple[Problem, ...]:
 
 def _merged(book: Book) -> Merged | None:
     path = book.settings.lock_path
-    if not path.exists() or not has_conflict(text := read_text(path, path.name, MAX_STORED_BYTES)):
+    if not path.exists() or not (sides := sides_of(path, read_text(path, path.name, MAX_STORED_BYTES))):
         return None
     files = {
         **book.texts,
@@ -79,7 +79,7 @@ def _merged(book: Book) -> Merged | None:
             raise BookError(
                 "has merge-conflict marks too; resolve those first, then run `bendbook fix`", Place(name)
             )
-    base, ours, theirs = (parse_lock(side, path) if side else Lock() for side in sides_of(path, text))
+    base, ours, theirs = (parse_lock(side, path) if side else Lock() for side in sides)
     return merge(base, ours, theirs, book.references)
 
 

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from bendbook.store.files import decode
+from bendbook.store.files import decode, has_conflict
 
 
 def git(folder: Path, *args: str) -> bytes | None:
@@ -50,12 +50,19 @@ def export(top: Path, commit: str, paths: Iterable[Path], target: Path) -> None:
             path.write_bytes(data)
 
 
-def sides_of(path: Path, text: str) -> tuple[str, str, str]:
-    """The base, ours and theirs. Git's index has them whole, until the file is added."""
-    base, ours, theirs = (git(path.parent, "show", f":{stage}:./{path.name}") for stage in (1, 2, 3))
-    if ours is not None and theirs is not None:
-        return decode(base or b"", path.name), decode(ours, path.name), decode(theirs, path.name)
-    return "", _CONFLICT.sub(r"\1", text), _CONFLICT.sub(r"\2", text)
+def sides_of(path: Path, text: str) -> tuple[str, str, str] | None:
+    """The base, ours and theirs, of a file that has conflict marks, or of which one side was just taken."""
+    ancestor = (git(path.parent, "merge-base", "HEAD", "MERGE_HEAD") or b"none").decode().strip()
+    for versions in ((":1", ":2", ":3"), (ancestor, "HEAD", "MERGE_HEAD")):
+        found = (git(path.parent, "show", f"{version}:./{path.name}") for version in versions)
+        base, ours, theirs = (decode(data or b"", path.name) for data in found)
+        if (
+            ours
+            and theirs
+            and (has_conflict(text) or (text in (ours, theirs) and len({base, ours, theirs}) == 3))
+        ):
+            return base, ours, theirs
+    return ("", _CONFLICT.sub(r"\1", text), _CONFLICT.sub(r"\2", text)) if has_conflict(text) else None
 
 
 _CONFLICT = re.compile(r"^<{7}.*\n((?:.*\n)*?)(?:\|{7}.*\n(?:.*\n)*?)?={7}\n((?:.*\n)*?)>{7}.*\n?", re.M)

@@ -171,6 +171,15 @@ def test_of_two_values_the_one_that_the_program_gives_is_kept(disputed):
     disputed.run("check").ok()
 
 
+@pytest.mark.parametrize("added", [False, True])
+def test_taking_one_side_of_the_lock_loses_nothing(disputed, added):
+    disputed.git("checkout", "x", "--", "code/a.c").ok()
+    disputed.git("checkout", "--ours", "bendbook.lock").ok()
+    if added:
+        disputed.git("add", "-A").ok()
+    assert "12, as the other side accepted" in disputed.run("fix").ok().said
+
+
 def test_a_conflict_that_was_committed_is_merged_from_its_marks(disputed):
     disputed.git("checkout", "x", "--", "code/a.c").ok()
     disputed.commit()

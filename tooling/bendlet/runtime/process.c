@@ -70,6 +70,7 @@ static struct {
 
 static struct {
     _Atomic unsigned long launches;
+    double kernel_seconds;
     char name[256];
     const char *driver;
     const char *_Atomic stayed; /* why a ! call ran on the threads although a device was asked for */
@@ -88,6 +89,7 @@ static void report_device(void) {
     if (device_log.stayed) fprintf(stderr, "bend: gpu-report on the threads: %s\n", device_log.stayed);
     if (device_log.driver && options.device == DEVICE_GPU)
         fprintf(stderr, "bend: gpu-report driver: %s\n", device_log.driver);
+    if (device_log.driver) fprintf(stderr, "bend: gpu-report seconds=%.9f\n", device_log.kernel_seconds);
     if (device_log.report_lanes) device_log.report_lanes();
     DeviceKind kind = strcmp(device_log.name, "none") ? options.device : DEVICE_NONE;
     fprintf(stderr, "bend: gpu-report launches=%lu kind=%s device=%s\n", device_log.launches, kinds[kind],

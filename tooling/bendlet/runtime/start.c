@@ -9,7 +9,7 @@ static const char usage[] =
     "  --gpu simd               run ! calls in lockstep on the threads' vector units\n"
     "  --simd SET               with --gpu simd: avx512, avx2, sse2 or neon (default: the widest here)\n"
     "  --gpu SIZE               the same as on, with this much of the GPU's memory (default: a quarter)\n"
-    "  --gpu-report             at exit, report the device and the number of kernel launches on stderr\n"
+    "  --gpu-report             at exit, report the device, the kernel launches and their time on stderr\n"
     "  --gpu-trace              report each launch on stderr, with its time\n"
     "  --gpu-stack WORDS        the deepest stack of one work-item, in 32-bit words (default: 16777216)\n"
     "  --heap SIZE              the most heap to use, such as 512MB or 4GB (default: 7/8 of the memory)\n"

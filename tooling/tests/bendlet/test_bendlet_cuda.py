@@ -6,6 +6,7 @@ Every test that takes the `device` fixture also has NVRTC compile its kernel for
 import ctypes
 import os
 import re
+import shutil
 import sys
 
 import fake_cuda
@@ -120,9 +121,28 @@ def test_the_calls_agree_with_cuda_h(old, new, tmp_path):
 
 
 def test_the_report_names_the_driver(pow2, fake_gpu):
-    report = "bend: gpu-report driver: CUDA\nbend: gpu-report launches=17 kind=gpu device=Fake GPU\n"
     outcome = run(pow2, *rts("--gpu", "on", "--gpu-report"), env=os.environ | fake_gpu.env)
-    assert outcome == Outcome(0, "256\n", report)
+    lines = ["driver: CUDA", r"seconds=0\.\d+", "launches=17 kind=gpu device=Fake GPU"]
+    assert outcome.stdout == "256\n"
+    assert re.fullmatch("".join(f"bend: gpu-report {line}\n" for line in lines), outcome.stderr)
+
+
+def test_a_launch_has_as_many_work_items_as_the_card_holds_of_its_kernel(pow2, tmp_path):
+    env = os.environ | fake_cuda.install(tmp_path, "RESIDENT_BLOCKS=1")
+    outcome = run(pow2, *rts("--gpu", "cuda", "--gpu-trace"), env=env)
+    assert outcome.stdout == "256\n" and max(map(int, re.findall(r"items=(\d+)", outcome.stderr))) == 2 * 64
+
+
+def test_nvrtc_and_its_builtins_are_found_under_cuda_home(pow2, tmp_path):
+    shutil.copytree(
+        fake_cuda.nvidia_headers().with_name("lib"), tmp_path / "home/lib64", copy_function=os.symlink
+    )
+    env = os.environ | fake_cuda.install(tmp_path, nvrtc=False) | {"CUDA_HOME": str(tmp_path / "home")}
+    outcome = run(pow2, *rts("--gpu", "cuda"), env=env | {"LD_DEBUG": "files"})
+    assert (
+        outcome.stdout == "256\n"
+        and f"calling init: {tmp_path}/home/lib64/libnvrtc-builtins" in outcome.stderr
+    )
 
 
 def test_the_cubin_is_cached_for_each_card_and_a_torn_one_is_made_again(pow2, tmp_path):

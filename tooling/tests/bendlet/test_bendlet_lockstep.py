@@ -268,3 +268,18 @@ def test_is_clean_under_the_sanitizers(sanitizers, tmp_path):
         "BENDRTS": " ".join(SMALL_STACKS[1:3]),
     }
     assert agrees(binary, "--threads", 3, env=os.environ | compiler).status == 0
+
+
+@pytest.mark.needs("qemu-aarch64", "aarch64-linux-gnu-gcc")
+@pytest.mark.parametrize(
+    "program",
+    [on_edge_values, lambda: generate_forking(3100).replace("import Base\n", "")],
+    ids=["edges", "generated"],
+)
+def test_neon_under_an_emulator_gives_what_this_processor_gives(program, tmp_path, monkeypatch):
+    source = write(tmp_path, program())
+    here = run(build(source, tmp_path))
+    monkeypatch.setenv("CC", "aarch64-linux-gnu-gcc")
+    emulated = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", build(source, tmp_path)]
+    there = run(*emulated, *SIMD, *REPORT, *SMALL_STACKS)
+    assert (there.status, there.stdout) == (0, here.stdout) and "device=NEON" in there.stderr

@@ -4,7 +4,8 @@
  * It cannot run a cubin. It finds the kernel's text in the calling program, and compiles that as C++.
  *
  * Faults: -DDROP_LAUNCH=N reports the Nth launch as done without making it. -DFAIL_LAUNCH=N makes it crash.
- * -DNO_DEVICE, -DDRIVER_VERSION=12080 and -DARCHITECTURE=70 describe other machines. */
+ * -DNO_DEVICE, -DDRIVER_VERSION=12080, -DARCHITECTURE=70, -DRESIDENT_BLOCKS=6 and -DSTART_MS=2000 describe other machines.
+ * With -DONE_USER, the card has no memory for a second process. */
 #define _GNU_SOURCE
 #include <cuda.h>
 #include <dlfcn.h>
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,6 +26,12 @@
 #endif
 #ifndef ARCHITECTURE
 #define ARCHITECTURE 90
+#endif
+#ifndef RESIDENT_BLOCKS
+#define RESIDENT_BLOCKS 16
+#endif
+#ifndef START_MS
+#define START_MS 0
 #endif
 #define MEMORY_BYTES ((size_t)512 << 20)
 #define DEVICE_ADDRESS ((CUdeviceptr)1 << 60) /* no address of the host's */
@@ -77,6 +85,10 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     REQUIRE(is_started, NOT_INITIALIZED);
+#ifdef ONE_USER
+    REQUIRE(!flock(open(FOLDER, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB), OUT_OF_MEMORY);
+#endif
+    usleep(START_MS * 1000);
     return *context = &primary, CUDA_SUCCESS;
 }
 
@@ -124,6 +136,16 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     REQUIRE(*function = dlsym(module, name), NOT_FOUND);
     return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int block_size, size_t shared) {
+    REQUIRE(function && block_size > 0, INVALID_VALUE);
+    return *blocks = RESIDENT_BLOCKS, CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
+    REQUIRE(current, INVALID_CONTEXT);
+    return crash;
 }
 
 CUresult cuMemGetInfo(size_t *unused, size_t *all) {

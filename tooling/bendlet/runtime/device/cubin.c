@@ -40,6 +40,18 @@ static void *find_nvrtc(int major) {
     return library;
 }
 
+/* NVRTC opens this library by its bare name, which fails if their folder is off the loader's path. */
+static void load_builtins(void) {
+    Dl_info about;
+    char path[PATH_BYTES];
+    int major = 0, minor = 0;
+    if (nvrtc.nvrtcVersion(&major, &minor) || !dladdr((void *)nvrtc.nvrtcVersion, &about)) return;
+    const char *slash = strrchr(about.dli_fname, '/');
+    int folder = slash ? (int)(slash + 1 - about.dli_fname) : 0;
+    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d", folder, about.dli_fname, major, minor);
+    dlopen(path, RTLD_NOW);
+}
+
 /* `driver` is 12080 for CUDA 12.8. A driver runs the cubins of its own major version and of older ones. */
 static const char *load_nvrtc(int driver) {
     static char reason[128];
@@ -55,6 +67,7 @@ static const char *load_nvrtc(int driver) {
 #define LOAD_NVRTC(Result, name, ...) \
     if (!(nvrtc.name = (Result (*)(__VA_ARGS__))dlsym(library, #name))) return "libnvrtc lacks " #name;
     NVRTC_FUNCTIONS(LOAD_NVRTC)
+    load_builtins();
     return NULL;
 }
 

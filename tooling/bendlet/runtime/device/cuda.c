@@ -26,6 +26,8 @@ enum {
     X(CUresult, cuDeviceGetAttribute, int *, CUdevice_attribute, CUdevice) \
     X(CUresult, cuDevicePrimaryCtxRetain, CUcontext *, CUdevice) \
     X(CUresult, cuCtxSetCurrent, CUcontext) \
+    X(CUresult, cuCtxSynchronize, void) \
+    X(CUresult, cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, CUfunction, int, size_t) \
     X(CUresult, cuModuleLoadData, CUmodule *, const void *) \
     X(CUresult, cuModuleGetFunction, CUfunction *, CUmodule, const char *) \
     X(CUresult, cuMemGetInfo_v2, size_t *, size_t *) \
@@ -86,6 +88,7 @@ static const char *cuda_open(DeviceSize *size) {
 #define LOAD_CUDA(Result, name, ...) \
     if (!(cuda.name = (Result (*)(__VA_ARGS__))dlsym(library, #name))) return "NVIDIA's driver lacks " #name;
     CUDA_FUNCTIONS(LOAD_CUDA)
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); /* one stream is used, and each connection slows the start */
     CUresult error = cuda.cuInit(0);
     if (error || (error = cuda.cuDeviceGet(&cuda.device, 0))) return cuda_error(error);
     cuda_require(cuda.cuDevicePrimaryCtxRetain(&cuda.context, cuda.device), "opening the device");
@@ -95,8 +98,10 @@ static const char *cuda_open(DeviceSize *size) {
     cuda_require(cuda.cuDeviceGetName(device_log.name, sizeof device_log.name - 1, cuda.device), "naming the device");
     size_t free_bytes = 0, all_bytes = 0;
     cuda_require(cuda.cuMemGetInfo_v2(&free_bytes, &all_bytes), "asking about the device's memory");
-    u32 processors = (u32)cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    *size = (DeviceSize){processors, all_bytes / 4 < free_bytes / 2 ? all_bytes / 4 : free_bytes / 2};
+    int groups = 0; /* that fit on one multiprocessor, with the registers that this kernel needs */
+    cuda_require(cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&groups, cuda.kernel, GPU_GROUP, 0), "asking about the kernel");
+    u32 items = (u32)((groups ? groups : 1) * GPU_GROUP * cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+    *size = (DeviceSize){items, all_bytes / 4 < free_bytes / 2 ? all_bytes / 4 : free_bytes / 2};
     return NULL;
 }
 
@@ -109,7 +114,7 @@ static void cuda_write(u64 offset, const void *from, u64 bytes) {
 
 static void cuda_read(u64 offset, void *to, u64 bytes) {
     cuda_enter();
-    cuda_require(cuda.cuMemcpyDtoH_v2(to, cuda.memory + offset, bytes), "the kernel");
+    cuda_require(cuda.cuMemcpyDtoH_v2(to, cuda.memory + offset, bytes), "a read");
 }
 
 static void cuda_launch(u32 items) {
@@ -117,6 +122,7 @@ static void cuda_launch(u32 items) {
     u32 groups = (items + GPU_GROUP - 1) / GPU_GROUP;
     cuda_enter();
     cuda_require(cuda.cuLaunchKernel(cuda.kernel, groups, 1, 1, GPU_GROUP, 1, 1, 0, NULL, arguments, NULL), "a launch");
+    cuda_require(cuda.cuCtxSynchronize(), "the kernel");
 }
 
 static const Driver cuda_driver = {cuda_open, cuda_allocate, cuda_write, cuda_read, cuda_launch};

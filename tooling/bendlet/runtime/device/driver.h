@@ -7,7 +7,7 @@
 #define GPU_GROUP 64
 
 typedef struct {
-    u32 processors;   /* cores of a CPU, multiprocessors of a GPU */
+    u32 items;        /* the work-items that it can run at once */
     u64 memory_bytes; /* what it is fair to ask for, in one piece */
 } DeviceSize;
 
@@ -16,8 +16,8 @@ typedef struct {
     const char *(*open)(DeviceSize *size);
     void (*allocate)(u64 bytes);
     void (*write)(u64 offset, const void *from, u64 bytes);
-    /* Waits for the launches before it. */
     void (*read)(u64 offset, void *to, u64 bytes);
+    /* Waits for the kernel to end. */
     void (*launch)(u32 items);
 } Driver;
 

@@ -6,6 +6,8 @@
 #define OPENCL_LIBRARY "libOpenCL.so.1"
 #endif
 
+#define ITEMS_A_UNIT 1024 /* of a GPU; OpenCL does not say how many fit */
+
 /* From the OpenCL 1.2 specification. Every object is an opaque pointer. */
 enum {
     CL_DEVICE_TYPE_CPU = 2,
@@ -37,6 +39,7 @@ enum {
     X(void *, CreateBuffer, void *, u64, size_t, void *, int *) \
     X(int, SetKernelArg, void *, u32, size_t, const void *) \
     X(int, EnqueueNDRangeKernel, void *, void *, u32, size_t *, size_t *, size_t *, u32, void *, void *) \
+    X(int, Finish, void *) \
     X(int, EnqueueReadBuffer, void *, void *, u32, size_t, size_t, void *, u32, void *, void *) \
     X(int, EnqueueWriteBuffer, void *, void *, u32, size_t, size_t, const void *, u32, void *, void *)
 
@@ -115,7 +118,8 @@ static const char *opencl_open(DeviceSize *size) {
     size_t largest_group = 1;
     cl.GetKernelWorkGroupInfo(cl.kernel, cl.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &largest_group, NULL);
     cl.group = options.device == DEVICE_CPU ? 1 : largest_group < GPU_GROUP ? largest_group : GPU_GROUP;
-    *size = (DeviceSize){(u32)opencl_property(CL_DEVICE_MAX_COMPUTE_UNITS), opencl_property(CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
+    u32 items = (u32)opencl_property(CL_DEVICE_MAX_COMPUTE_UNITS) * (options.device == DEVICE_CPU ? 1 : ITEMS_A_UNIT);
+    *size = (DeviceSize){items, opencl_property(CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
     return NULL;
 }
 
@@ -131,12 +135,13 @@ static void opencl_write(u64 offset, const void *from, u64 bytes) {
 }
 
 static void opencl_read(u64 offset, void *to, u64 bytes) {
-    opencl_require(cl.EnqueueReadBuffer(cl.queue, cl.memory, 1, offset, bytes, to, 0, NULL, NULL), "the kernel");
+    opencl_require(cl.EnqueueReadBuffer(cl.queue, cl.memory, 1, offset, bytes, to, 0, NULL, NULL), "a read");
 }
 
 static void opencl_launch(u32 items) {
     size_t padded = (items + cl.group - 1) / cl.group * cl.group;
     opencl_require(cl.EnqueueNDRangeKernel(cl.queue, cl.kernel, 1, NULL, &padded, &cl.group, 0, NULL, NULL), "a launch");
+    opencl_require(cl.Finish(cl.queue), "the kernel");
 }
 
 static const Driver opencl_driver = {opencl_open, opencl_allocate, opencl_write, opencl_read, opencl_launch};

@@ -11,12 +11,11 @@
 #define MAX_DEVICE_BYTES ((u64)UINT32_MAX * 4)
 
 typedef struct {
-    u32 items_per_processor;
     u32 width; /* a level this wide splits no further */
     u32 first_budget;
 } Tuning;
 
-static const Tuning gpu_tuning = {1024, 1u << 18, 1u << 20}, cpu_tuning = {1, 1u << 14, 1u << 26};
+static const Tuning gpu_tuning = {1u << 18, 1u << 20}, cpu_tuning = {1u << 14, 1u << 26};
 
 static struct {
     const Driver *driver;
@@ -72,7 +71,7 @@ static void lay_out(u64 words) {
 static void open_device(void) {
     DeviceSize size = open_driver();
     device.tuning = options.device == DEVICE_GPU ? gpu_tuning : cpu_tuning;
-    device.items = (u32)smaller((u64)size.processors * device.tuning.items_per_processor, device.tuning.width);
+    device.items = (u32)smaller(size.items, device.tuning.width);
     u64 bytes = options.device_bytes ? options.device_bytes : smaller(size.memory_bytes, options.heap_bytes);
     bytes = smaller(bytes, MAX_DEVICE_BYTES);
     lay_out(bytes / 4);
@@ -125,11 +124,12 @@ static void advance_rings(void) {
 static void launch(void) {
     Control *control = &device.control;
     control->paused = control->out_of_steps = control->ended = 0;
-    double start = seconds_now();
     device.driver->write(0, control, sizeof *control);
+    double start = seconds_now();
     device.driver->launch(control->items);
-    device.driver->read(0, control, sizeof *control);
     double seconds = seconds_now() - start;
+    device.driver->read(0, control, sizeof *control);
+    device_log.kernel_seconds += seconds;
     device_log.launches++;
     if (options.device_trace)
         fprintf(stderr, "bend: gpu-trace tasks=%u items=%u paused=%u budget=%u seconds=%.6f\n",

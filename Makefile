@@ -46,7 +46,7 @@ bench: .venv/.dev opencl
 
 # For a rented GPU: copy dist/offline there, and run `python3.12 record.py NAME` in it.
 offline: .venv/.dev
-	$(BIN)/bendbook pack dist/offline --with hypothesis --with pytest-xdist \
+	$(BIN)/bendbook pack dist/offline --lane gpu --with hypothesis --with pytest-xdist \
 	  --test "tooling/tests/bendlet -k real_gpu -n 4 -q"
 
 # Without a driver, `gpu-on-cpu` is unavailable and everything else still works.

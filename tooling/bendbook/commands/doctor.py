@@ -2,18 +2,22 @@
 
 import shlex
 import sys
-from ctypes.util import find_library
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from click import echo
 
 from bendbook.model import lanes
-from bendbook.model.jobs import Program, Tool
+from bendbook.model.examples import MANIFEST
+from bendbook.model.jobs import Tool
+from bendbook.model.lanes import Lane
 from bendbook.model.problems import Place, Problem
-from bendbook.model.settings import Options
+from bendbook.model.settings import Options, Settings
+from bendbook.pipeline import check_download
 from bendbook.toolchains.base import Failed, Unavailable
 from bendbook.toolchains.bend.compilers import installed_bends, version_of
-from bendbook.toolchains.machine import devices, nvrtc_folders, this_machine
+from bendbook.toolchains.machine import devices, this_machine
 from bendbook.toolchains.registry import find_compiler
 
 _OPENCL_PREFIX = shlex.quote(str(Path(sys.prefix, "opencl")))
@@ -22,6 +26,7 @@ _GET_OPENCL = (
     f"`micromamba create -y -p {_OPENCL_PREFIX} -c conda-forge pocl-cpu opencl-headers`"
 )
 _RECORD = "run `bendbook record` on a machine with a GPU, and show that with `machine=`"
+_TRIAL = "import Base\n\ndef main() -> U32:\n  U32.add!(1, 1)\n"
 _GET_NVRTC = "install NVIDIA's CUDA toolkit, or `pip install nvidia-cuda-nvrtc` beside bendbook"
 
 
@@ -78,26 +83,37 @@ def doctor(options: Options) -> list[Problem]:
         line(False, "upstream", "not installed; bendlet stands in", "see https://github.com/bendlang/bend")
     for device in devices("opencl") + devices("cuda"):
         line(True, "device", f"{device.name} ({device.kind.upper()}, {device.api}, driver {device.driver})")
-    if devices("cuda") and not nvrtc_folders() and not find_library("nvrtc"):
-        line(False, "nvrtc", "not found; Bend programs need it to use CUDA", _GET_NVRTC)
-
     line(True, "cpu", f"cpu:1 to cpu:{machine.cores}")
     if "bend" not in found:
         return problems
-    for lane in lanes.DEVICE_LANES:
-        try:
-            found["bend"].check_lane(Program(tools["bend"], "", {}), lane)
-            if lane == lanes.GPU and not found["bend"].has_gpu():
-                raise Unavailable("the CUDA driver finds no GPU on this machine")
-            line(True, str(lane), f"available to {found['bend'].label}")
-        except Unavailable as error:
-            other = "; Bend programs also need `bend: bendlet`" if versions and lane != lanes.GPU else ""
-            line(False, str(lane), _reason(error), advice[str(lane)] + other)
-            if lane in options.required_lanes:
-                problems.append(Problem(Place("bendbook"), f"`require` lists {lane}"))
+    for lane, obstacle in _try_devices(options):
+        other = "; Bend programs also need `bend: bendlet`" if versions and lane != lanes.GPU else ""
+        remedy = _GET_NVRTC if "nvrtc" in obstacle.lower() else advice[str(lane)] + other
+        finding = _reason(obstacle) or f"available to {found['bend'].label}"
+        line(not obstacle, str(lane), finding, "" if options.skips(lane) else remedy)
+        if obstacle and lane in options.required_lanes:
+            problems.append(Problem(Place("bendbook"), f"`require` lists {lane}"))
     return problems
 
 
-def _reason(error: Exception) -> str:
+def _try_devices(options: Options) -> Iterator[tuple[Lane, str]]:
+    """Each device lane and, unless a small program really runs on it, why not."""
+    with tempfile.TemporaryDirectory(prefix="bendbook-doctor-") as folder:
+        Path(folder, "trial.bend").write_text(_TRIAL)
+        Path(folder, MANIFEST).write_text(
+            '[trial]\nsource = "trial.bend"\nexpect = 2\nlanes = ["gpu-on-cpu", "gpu"]\n'
+        )
+        own = Options(code_dir=".", bend=options.bend, skip_lanes=options.skip_lanes, env=options.env)
+        verdict = check_download(Settings(Path(folder), own), timed=False)
+    for result in verdict.results.all:
+        faults = (
+            problem.message
+            for problem in verdict.problems
+            if f" on {result.lane} " in f"{problem.message} ".replace(":", " ")
+        )
+        yield result.lane, "" if result.passed else next(faults, result.reason)
+
+
+def _reason(error: Exception | str) -> str:
     """Less the advice to run this very command."""
     return str(error).partition("; `bendbook doctor`")[0]

@@ -16,6 +16,7 @@ from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 
 from bendbook.model.book import Timing
+from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Place
 from bendbook.model.settings import Project
 from bendbook.pipeline import planned
@@ -44,7 +45,14 @@ class Target(Struct, frozen=True):
         return [f"--python-version={self.release}", *(f"--platform={s}_{self.processor}" for s in systems)]
 
 
-def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], tests: list[str]) -> None:
+def pack(
+    project: Project,
+    folder: Path,
+    target: Target,
+    extras: Iterable[str],
+    tests: list[str],
+    first_lanes: Iterable[Lane],
+) -> None:
     settings, packages = project.settings, [*project.packages(), *extras]
     folder = folder.resolve()
     if folder.exists() and any(folder.iterdir()):
@@ -65,7 +73,13 @@ def pack(project: Project, folder: Path, target: Target, extras: Iterable[str], 
         next(staged.glob("wheels/vl_convert*")).unlink()  # it draws charts, and is larger than all the rest
         shutil.copy(RUNNER, staged / "record.py")
         oldest = _oldest_python(staged / "wheels", target.series)
-        plan = {"python": target.series, "oldest": oldest, "config": settings.config_name, "tests": tests}
+        plan = {
+            "python": target.series,
+            "oldest": oldest,
+            "config": settings.config_name,
+            "tests": tests,
+            "lanes": list(map(str, first_lanes)),
+        }
         (staged / "pack.json").write_text(json.dumps(plan))
         shutil.copytree(staged, folder, dirs_exist_ok=True)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

@@ -4,6 +4,7 @@ It needs only Python and the compilers of the book's examples. `bendbook pack` p
 """
 
 import json
+import os
 import subprocess
 import sys
 import venv
@@ -24,17 +25,27 @@ def main() -> int:
         )
     venv.create(here / "venv", symlinks=True)
 
+    # NVIDIA's packages of this Python are not in the new environment.
+    nvrtc = [
+        str(file.parent) for folder in sys.path for file in Path(folder).glob("nvidia/*/lib/libnvrtc.so.*")
+    ]
+    libraries = os.pathsep.join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *nvrtc]))
+
     def python(*args: str | Path) -> int:
-        return subprocess.run([here / "venv/bin/python", "-I", *args], cwd=here / "book").returncode
+        env = os.environ | ({"LD_LIBRARY_PATH": libraries} if libraries else {})
+        return subprocess.run([here / "venv/bin/python", "-I", *args], cwd=here / "book", env=env).returncode
 
     (pip,) = here.glob("wheels/pip-*.whl")
     wheels = sorted(set(here.glob("wheels/*.whl")) - {pip})
     if python(pip / "pip", "--isolated", "install", "--quiet", "--no-index", "--no-deps", *wheels):
         return 1
     python("-m", "bendbook", "doctor", "-f", plan["config"])
+    record = ["-m", "bendbook", "record", "-f", plan["config"], *sys.argv[1:]]
+    has_options = any(word.startswith("-") for word in sys.argv[1:])
+    first = [] if has_options else [f"--lane={lane}" for lane in plan["lanes"]]
+    refused = (python(*record, *first) if first else 0) or python(*record)
+    print(f"The book is in {here / 'book'}. Copy the recording to the same place in your own.", flush=True)
     failed = python("-m", "pytest", *plan["tests"]) if plan["tests"] else 0
-    refused = python("-m", "bendbook", "record", "-f", plan["config"], *sys.argv[1:])
-    print(f"The book is in {here / 'book'}. Copy the recording to the same place in your own.")
     if failed:
         print("The tests failed; see above.")
     return 1 if failed or refused else 0

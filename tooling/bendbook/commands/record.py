@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from click import echo
 from msgspec.structs import replace
 
 from bendbook.commands.record_file import Recording, rows_of
@@ -12,7 +13,7 @@ from bendbook.model.book import Plan
 from bendbook.model.checks import Check, State, Topic, problems_of
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Place, Problem, in_order
-from bendbook.model.results import Status
+from bendbook.model.results import Result, Status
 from bendbook.model.verdict import Verdict
 from bendbook.pipeline import on_cluster, settle
 from bendbook.text.words import listed
@@ -41,7 +42,7 @@ def record(
     rows = {(row.case, row.lane): row for row in before}
     work = Work(plan, selection, only_lanes, machine.cores)
     recording = Recording(name, overwrite, keeps=not fresh)
-    if only_lanes and (problems := _lanes_that_cannot_run(work, only_lanes)):
+    if problems := in_order(problem for lane in only_lanes for problem in _cannot_run(work, lane)):
         return problems
     outdated = set(work.jobs) if fresh else work.outdated(rows)
     verdict = work.measure(outdated, rows, recording.write, fresh=fresh)
@@ -49,23 +50,30 @@ def record(
         verdict = work.measure(outdated | changed, rows, recording.write, fresh=False)
     recording.write(verdict)
     recording.report(verdict)
+    for result in _results_on(only_lanes, verdict):
+        if result.status is Status.UNAVAILABLE:
+            echo(f"{result.case} on {result.lane}: unavailable: {result.reason}")
     return problems_of(filter(selection.covers, _faults(verdict)))
 
 
-def _lanes_that_cannot_run(work: Work, asked: Collection[Lane]) -> tuple[Problem, ...]:
-    """Found by untimed runs, before anything is spent on what pages compare them with."""
-    plan, problems = replace(work.plan, comparisons=()), []
-    verdict = settle(plan, only={job for job in work.jobs if job.lane in asked})
-    for lane in asked:
-        results = [
-            r
-            for r in verdict.results.all
-            if r.lane == lane and r.origin.name is None and r.status is not Status.PENDING
-        ]
-        if not any(result.passed for result in results):
-            reasons = listed(result.reason for result in results) or "no example has that lane here"
-            problems.append(Problem(Place("bendbook record"), f"nothing can run on {lane}: {reasons}"))
-    return in_order([*problems, *problems_of(_faults(verdict))]) if problems else ()
+def _cannot_run(work: Work, lane: Lane) -> list[Problem]:
+    """Untimed runs of the smallest programs tell. Where there are Bend programs, one of those must run."""
+    jobs = [job for job in work.plan.to_run if job in work.jobs and job.lane == lane]
+    jobs = [job for job in jobs if job.program.tool.language == "bend"] or jobs
+    reasons, faults = list[str](), list[Check]()
+    for job in sorted(jobs, key=lambda job: sum(map(len, job.program.files.values()))):
+        verdict = settle(replace(work.plan, comparisons=()), only={job})
+        results = _results_on([lane], verdict)
+        if any(result.passed for result in results):
+            return []
+        reasons += (result.reason for result in results)
+        faults += _faults(verdict)
+    said = listed(filter(None, reasons)) or "no example has that lane here"
+    return [Problem(Place("bendbook record"), f"the lane {lane} cannot run: {said}"), *problems_of(faults)]
+
+
+def _results_on(asked: Collection[Lane], verdict: Verdict) -> list[Result]:
+    return [result for result in verdict.results.all if result.lane in asked and result.origin.name is None]
 
 
 def record_cluster(plan: Plan, name: str | None, address: str, *, overwrite: bool) -> tuple[Problem, ...]:

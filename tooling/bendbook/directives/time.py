@@ -7,6 +7,8 @@ from msgspec import Meta
 from bendbook.directives.figures import Quantity
 from bendbook.model import lanes
 from bendbook.model.chapters import At, Need
+from bendbook.model.metrics import DEVICE
+from bendbook.model.problems import BookError
 from bendbook.model.results import Result, of_one_case
 from bendbook.model.verdict import Verdict
 from bendbook.timing.readings import Reading, reading_of, results_for
@@ -29,7 +31,12 @@ class Time(Quantity, frozen=True):
 
     def read(self, verdict: Verdict) -> Reading:
         (need,) = self.needs()
-        return reading_of(self.result(verdict), verdict, need.metric, net=self.net, per=self.per)
+        result, example = self.result(verdict), verdict.book.example_named(self.example)
+        is_own = DEVICE in result.times.metrics or (example and DEVICE in example.table.metrics)
+        if self.metric == DEVICE and not result.lane.on_device and not is_own:
+            advice = 'name a lane such as `gpu`; for the baseline of a speed-up, add `over_metric="wall"`'
+            raise BookError(f"{result.lane} runs no kernel, so it has no `device` time; {advice}")
+        return reading_of(result, verdict, need.metric, net=self.net, per=self.per)
 
     def result(self, verdict: Verdict) -> Result:
         results = results_for(self.needs()[0], self.machine, verdict)

@@ -10,7 +10,7 @@ from bendbook.directives.tables import Column, TableView, table_of
 from bendbook.model import lanes
 from bendbook.model.chapters import Use
 from bendbook.model.examples import steps_at
-from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
+from bendbook.model.metrics import COLD, COMPILE, DEVICE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
 from bendbook.model.results import Result
 from bendbook.model.units import is_unit_of
@@ -18,7 +18,13 @@ from bendbook.model.verdict import Verdict
 from bendbook.text.words import suggest
 from bendbook.timing.readings import floor_of, reading_of
 
-_HEADINGS = {COLD: "Cold run", USER: "CPU time", MEMORY: "Peak memory", COMPILE: "Compile time"}
+_HEADINGS = {
+    COLD: "Cold run",
+    USER: "CPU time",
+    MEMORY: "Peak memory",
+    COMPILE: "Compile time",
+    DEVICE: "Device time",
+}
 _OTHER_NAMES = {"time": WALL, "median": WALL, "speed-up": "speedup"}
 
 
@@ -41,10 +47,13 @@ class _Columns:
         self.directive, self.verdict = directive, verdict
         self.cited = results[0].origin.citation is not None
         self.timed = [result for result in results if result.times.seconds]
-        self.own = list(dict.fromkeys(name for result in self.timed for name in result.times.metrics))
         examples = filter(None, (verdict.book.examples.get(result.example) for result in results))
         declared = [name for example in examples for name in example.table.metrics]
-        built_in = [COMPILE] if results[0].lane == lanes.COMPILE else [WALL, COLD, USER, MEMORY]
+        reported = dict.fromkeys(name for result in self.timed for name in result.times.metrics)
+        self.own = [name for name in reported if name != DEVICE or name in declared]
+        if directive.metric == DEVICE:  # the others can be no baseline
+            self.timed = [result for result in self.timed if DEVICE in result.times.metrics]
+        built_in = [COMPILE] if results[0].lane == lanes.COMPILE else [WALL, COLD, USER, MEMORY, DEVICE]
         self.known = [
             *built_in,
             *(["entry", "work"] if directive.net else []),
@@ -95,7 +104,7 @@ class _Columns:
         if figure and figure.unit == "B":
             return f"Saving in {metric}"
         if metric:
-            return f"Speed-up of {'CPU time' if metric == USER else metric}"
+            return "Speed-up of " + {USER: "CPU time", DEVICE: "device time"}.get(metric, metric)
         return "Speed-up of work" if self.directive.net else "Speed-up"
 
     def _figure(self, name: str, result: Result) -> Cell:

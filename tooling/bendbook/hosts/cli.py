@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
 from bendbook.commands.accept import accept
 from bendbook.commands.check import check_book
@@ -26,7 +27,7 @@ from bendbook.hosts.project import find_config, open_project
 from bendbook.model.book import Timing
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Place, Problem
-from bendbook.model.settings import HERE, Options, Project
+from bendbook.model.settings import HERE, Options, Project, Settings
 from bendbook.pipeline import planned
 from bendbook.render.report import annotate, report, report_of_problem, summarise
 from bendbook.text.words import count
@@ -162,10 +163,7 @@ def record_command(
         )
     if (cluster or replace) and (names or only_lanes):
         raise click.UsageError("`--cluster` and `--replace` are for the whole book")
-    try:
-        asked = list(map(Lane.parse, only_lanes))
-    except BookError as error:
-        raise click.BadParameter(error.message, param_hint="--lane") from error
+    asked = _lanes(only_lanes)
     project = open_project(config)
     plan = planned(project.settings, project.chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
     if cluster:
@@ -174,15 +172,31 @@ def record_command(
     finish(record(plan, name, selection, asked, fresh=fresh, overwrite=replace), project.settings.root)
 
 
+def _lanes(typed: Sequence[str]) -> list[Lane]:
+    try:
+        return list(map(Lane.parse, typed))
+    except BookError as error:
+        raise click.BadParameter(error.message, param_hint="--lane") from error
+
+
 @main.command("pack")
 @config_option
 @click.argument("folder", type=Folder, metavar="DIR")
 @click.option("--python", default="3.12", show_default=True, help="The other machine's version of Python.")
 @click.option("--processor", type=click.Choice(["x86_64", "aarch64"]), default="x86_64", show_default=True)
 @click.option("--with", "extras", multiple=True, metavar="PACKAGE", help="Take this package along too.")
-@click.option("--test", default="", metavar="ARGUMENTS", help="Run pytest with these before recording.")
+@click.option("--test", default="", metavar="ARGUMENTS", help="Run pytest with these after recording.")
+@click.option(
+    "--lane", "first_lanes", multiple=True, help="Record this lane first, and fail if it cannot run."
+)
 def pack_command(
-    config: Path | None, folder: Path, python: str, processor: str, extras: tuple[str, ...], test: str
+    config: Path | None,
+    folder: Path,
+    python: str,
+    processor: str,
+    extras: tuple[str, ...],
+    test: str,
+    first_lanes: tuple[str, ...],
 ) -> None:
     """Fill DIR with all that a Linux machine with no network needs to record the book."""
     if not re.fullmatch(r"3\.\d+(\.\d+)?", python):
@@ -191,7 +205,7 @@ def pack_command(
         tests = shlex.split(test)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--test") from error
-    pack(open_project(config), folder, Target(python, processor), extras, tests)
+    pack(open_project(config), folder, Target(python, processor), extras, tests, _lanes(first_lanes))
 
 
 @main.command("doctor")
@@ -199,7 +213,8 @@ def pack_command(
 def doctor_command(config: Path | None) -> None:
     """Say what can run on this machine, and how to get the rest."""
     file = config or find_config(Path.cwd())
-    finish(doctor(open_project(file).settings.options if file else Options()))
+    settings = open_project(file).settings if file else Settings(Path.cwd(), Options())
+    finish(doctor(structs.replace(settings.options, bend=settings.command(settings.options.bend))))
 
 
 @main.command("init")

@@ -10,6 +10,7 @@ COLD = "cold"
 USER = "user"
 MEMORY = "memory"
 COMPILE = "compile"
+DEVICE = "device"  # seconds in kernels. It is kept among a run's own metrics
 
 # A piece of a pattern: an escape, a set, the opening of a group that does not capture, or a character.
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\(\?(?!P<)[a-zA-Z]*|.", re.S)

@@ -20,7 +20,7 @@ from bendbook.timing.stopping import is_trustworthy, wanted
 from bendbook.toolchains.commands import ALLOWED_FOR_COMPILERS, environment
 from bendbook.toolchains.registry import toolchain_of
 
-METHOD = 8  # raise this when a change to measuring makes cached measurements wrong
+METHOD = 9  # raise this when a change to measuring makes cached measurements wrong
 
 
 class _Entry(Struct, frozen=True):

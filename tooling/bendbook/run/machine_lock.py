@@ -28,6 +28,14 @@ def machine_lock(stop: threading.Event, *, alone: bool) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def turn_on_the_gpu(stop: threading.Event) -> Iterator[None]:
+    """One run at a time, since each may take a large part of the card's memory."""
+    with _opened("bendbook-gpu.lock") as lock:
+        _acquire(lock, fcntl.LOCK_EX, stop, patience=math.inf)
+        yield
+
+
 def _opened(name: str) -> BinaryIO:
     path = Path(os.environ.get("BENDBOOK_LOCK_DIR", "/tmp"), name)
     with suppress(FileExistsError):  # Linux refuses O_CREAT on another user's file in /tmp
@@ -36,8 +44,8 @@ def _opened(name: str) -> BinaryIO:
     return os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb")
 
 
-def _acquire(file: BinaryIO, mode: int, stop: threading.Event) -> None:
-    pause, patience = 0.001, time.monotonic() + QUIET_SECONDS
+def _acquire(file: BinaryIO, mode: int, stop: threading.Event, patience: float = QUIET_SECONDS) -> None:
+    pause, patience = 0.001, time.monotonic() + patience
     while not stop.is_set():
         with suppress(BlockingIOError):
             fcntl.flock(file, mode | fcntl.LOCK_NB)

@@ -13,6 +13,7 @@ from bendbook.model.checksums import digest_of
 from bendbook.model.examples import THREADS
 from bendbook.model.jobs import Job, Limits
 from bendbook.model.measurements import STDOUT, Ending, Machine, Measurement, Sample, Seen
+from bendbook.model.metrics import DEVICE
 from bendbook.model.outcomes import outcome_of, parts_of
 from bendbook.run.printed_metrics import read_metrics
 from bendbook.run.process import Supervisors
@@ -101,6 +102,8 @@ class Runner:
             seen=seen,
         )
         metrics, units = read_metrics(job.run, finished, evidence.stderr, self._machine.cores)
+        if evidence.kernel_seconds is not None:
+            metrics.setdefault(DEVICE, evidence.kernel_seconds)
         usage = finished.user, finished.memory
         return Sample(finished.seconds, finished.lost, *usage, metrics, units, evidence.spoiled, outcome)
 

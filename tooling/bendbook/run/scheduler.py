@@ -4,18 +4,19 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from bendbook.model import lanes
 from bendbook.model.jobs import Comparison, Job
 from bendbook.model.measurements import Ended, Ending, Measured, Measurement, Sample, Seen
 from bendbook.model.settings import CACHE_DIR
 from bendbook.run.building import BuildRunner
 from bendbook.run.cache import MeasurementCache, can_read_files
 from bendbook.run.executor import Executor
-from bendbook.run.machine_lock import machine_lock
+from bendbook.run.machine_lock import machine_lock, turn_on_the_gpu
 from bendbook.run.progress import Progress
 from bendbook.run.runner import Runner
 from bendbook.run.stamps import Stamps
@@ -113,7 +114,7 @@ class Scheduler:
                 )
 
         timed = [sitting for sitting in sittings if sitting.timed]
-        timed.sort(key=lambda sitting: set(sitting.floors.values()).isdisjoint(sitting.jobs))  # floors first
+        timed.sort(key=_urgency)
         checks = {sitting.jobs[0]: sitting for sitting in sittings if not sitting.timed}
         to_time = dict.fromkeys(job for sitting in timed for job in sitting.runners)
         with (
@@ -212,7 +213,10 @@ class Scheduler:
             runner = runners[job]
             if isinstance(runner, Ended):
                 raise runner
-            with executor.running(job, stop):
+            with (
+                executor.running(job, stop),
+                turn_on_the_gpu(stop) if job.lane == lanes.GPU else nullcontext(),
+            ):
                 return runner.sample(stop, timed=sitting.timed)
 
         with ExitStack() as stack:
@@ -275,3 +279,10 @@ def _first_lanes_first(jobs: Collection[Job]) -> list[Job]:
     """So that no thread idles while another compiles for it."""
     first_lanes = {job.program.key: job for job in reversed(list(jobs))}
     return sorted(jobs, key=lambda job: first_lanes[job.program.key] is not job)
+
+
+def _urgency(sitting: Sitting) -> tuple[bool, bool]:
+    """Floors go first, to be warm for the others. Then the GPU, whose time may be paid for."""
+    return set(sitting.floors.values()).isdisjoint(sitting.jobs), all(
+        job.lane != lanes.GPU for job in sitting.jobs
+    )

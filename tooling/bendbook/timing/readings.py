@@ -9,7 +9,7 @@ from bendbook.model.chapters import Need
 from bendbook.model.checksums import agree
 from bendbook.model.examples import at_of, is_of_build, steps_at
 from bendbook.model.figures import Figure
-from bendbook.model.metrics import COLD, COMPILE, MEMORY, USER, WALL
+from bendbook.model.metrics import COLD, COMPILE, DEVICE, MEMORY, USER, WALL
 from bendbook.model.problems import BookError
 from bendbook.model.results import Mark, Result, Results, Status, those_at
 from bendbook.model.units import parse_unit
@@ -73,6 +73,8 @@ _BUILT_IN = {
 def name_of_quantity(result: Result, metric: str | None, net: bool) -> str:
     if net:
         return "work"
+    if metric == DEVICE:
+        return "device time"
     return (
         metric if metric and metric in result.times.metrics else _BUILT_IN.get(metric or WALL, metric or "")
     )
@@ -130,6 +132,9 @@ def _metric(result: Result, metric: str, verdict: Verdict) -> Reading:
             )
     if figure := figure_of(result.times, metric, example.table.own_metrics if example else {}):
         return Reading((result,), "", replace(figure, exact=result.status is Status.CITED))
+    if metric == DEVICE:
+        lack = "has no device time for this program" if result.lane.on_device else "runs no kernel"
+        return Reading((result,), f"{result.lane} {lack}")
     if metric in (USER, MEMORY, COMPILE) and result.status is Status.RECORDED:
         raise BookError(
             f"`{result.origin.name}` has no metric `{metric}` for `{result.example}`; record it again"

@@ -79,7 +79,11 @@ class _Log:
             seconds=tuple(sample.seconds for sample in samples),
             cold=self._all[0].seconds,
             spoiled=spoiled,
-            metrics={name: tuple(sample.metrics[name] for sample in samples) for name in metrics},
+            metrics={
+                name: tuple(sample.metrics[name] for sample in samples)
+                for name in metrics
+                if all(name in sample.metrics for sample in samples)
+            },
             units=units,
             user=tuple(sample.user for sample in samples),
             memory=tuple(sample.memory for sample in samples if sample.memory is not None),

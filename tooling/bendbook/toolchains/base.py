@@ -181,6 +181,7 @@ class Evidence(Struct, frozen=True):
     lockstep: Lockstep | None = None
     stdout: bytes | None = None  # in place of what it printed
     tool: str = ""  # another compiler that it was seen to start
+    kernel_seconds: float | None = None
 
 
 class Compiler(ABC):

@@ -1,6 +1,9 @@
 """Proving that a run on a device lane did its work on that kind of device."""
 
+import re
 from pathlib import Path
+
+from msgspec import Struct
 
 from bendbook.model import lanes
 from bendbook.model.lanes import Lane
@@ -25,11 +28,19 @@ def launch_log(home: Path) -> dict[str, str]:
     return {"BENDBOOK_LAUNCH_LOG": str(home / "launches")}
 
 
-def logged_launches(home: Path) -> list[tuple[str, str]]:
+class Launches(Struct, frozen=True):
+    devices: list[tuple[str, str]]  # the kind and the name, for each launch
+    seconds: float | None  # in kernels; None unless every launch was timed
+
+
+def logged_launches(home: Path) -> Launches:
     log = home / "launches"
     lines = log.read_text(errors="replace").splitlines() if log.exists() else []
     log.unlink(missing_ok=True)
-    return [(line[:3], line[4:].strip()) for line in lines]
+    devices = [(line[:3], line[4:].strip()) for line in lines if re.match(r"(?:cpu|gpu|\?{3}) ", line)]
+    spans = [match for line in lines if (match := re.fullmatch(r"ns: (\d+) (\d+)", line))]
+    is_whole = devices and sum(int(span[1]) for span in spans) == len(devices)
+    return Launches(devices, sum(int(span[2]) for span in spans) / 1e9 if is_whole else None)
 
 
 def check_device_kind(lane: Lane, kind: str, name: str) -> None:

@@ -6,7 +6,6 @@ import platform
 import re
 import shutil
 import sys
-import sysconfig
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -99,7 +98,7 @@ def nvrtc_folders() -> list[str]:
     """Those of a toolkit, and of NVIDIA's packages in this Python's environment."""
     nvcc = find_nvcc()
     homes = toolkit_homes() + ([Path(nvcc).resolve().parent.parent] if nvcc else [])
-    homes += sorted(Path(sysconfig.get_path("platlib"), "nvidia").glob("*"))
+    homes += (home for folder in filter(None, sys.path) for home in sorted(Path(folder, "nvidia").glob("*")))
     folders = (home / name for home in homes for name in ("lib64", "lib"))
     return list(dict.fromkeys(str(folder) for folder in folders if any(folder.glob("libnvrtc.so.*"))))
 

@@ -4,6 +4,7 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import re
+import textwrap
 from pathlib import Path
 
 from bendbook.model import lanes
@@ -19,8 +20,13 @@ from bendbook.toolchains.machine import find_device, opencl_environment, with_nv
 
 UNSUPPORTED = 3  # bendlet's exit status for valid Bend that it cannot compile
 
+MOST_LOG_CHARS = 600  # of a driver that cannot build a kernel
 _REPORT = re.compile(rb"^bend: gpu-report launches=(\d+) kind=(\w+) device=(.*)\n?", re.M)
 _LANES = re.compile(rb"^bend: gpu-report lanes=(\d+) useful=([\d.]+)\n", re.M)
+_SECONDS = re.compile(rb"^bend: gpu-report seconds=([\d.]+)\n", re.M)
+_NOT_BUILT = re.compile(
+    rb"^bend: device fault: (.* could not build the kernel .*)\n((?:(?!bend: gpu-report).*\n?)*)", re.M
+)
 _DRIVER = re.compile(rb"^bend: gpu-report driver: (.*)\n", re.M)
 _STAYED = re.compile(rb"^bend: gpu-report on the threads: (.*)\n", re.M)
 _REFUSAL = re.compile(
@@ -60,6 +66,9 @@ class Bendlet(BendCompiler):
         stderr = finished.stderr
         if finished.code == 1 and (refusal := _REFUSAL.search(stderr)):
             raise Unavailable((refusal[1] or refusal[2]).decode(errors="replace"))
+        if finished.code == 1 and (refusal := _NOT_BUILT.search(stderr)):
+            said, log = (part.decode(errors="replace") for part in refusal.groups())
+            raise Unavailable(f"{said}: {textwrap.shorten(log, MOST_LOG_CHARS, placeholder=' …')}")
         reports = _REPORT.findall(stderr) or [(b"0", b"", b"")]
         launches, kind, name = (field.decode(errors="replace") for field in reports[-1])
         stayed = [reason.decode(errors="replace") for reason in _STAYED.findall(stderr)]
@@ -71,10 +80,13 @@ class Bendlet(BendCompiler):
             raise Unavailable(stayed[-1])
         notes = [driver.decode() for driver in _DRIVER.findall(stderr)[-1:]]
         notes += [f"{reason.partition(' ')[0]} ran on the CPU's threads" for reason in stayed[-1:]]
-        for line in (_REPORT, _DRIVER, _STAYED, _LANES):
+        seconds = float(timed[-1]) if (timed := _SECONDS.findall(stderr)) else None
+        for line in (_REPORT, _SECONDS, _DRIVER, _STAYED, _LANES):
             stderr = line.sub(b"", stderr)
         device = f"{name} ({'; '.join(notes)})" if notes else name
-        return Evidence(stderr, device, int(launches), RECOMPILING in stderr, lockstep)
+        return Evidence(
+            stderr, device, int(launches), RECOMPILING in stderr, lockstep, kernel_seconds=seconds
+        )
 
 
 def _bendlet_digest() -> str:

@@ -99,8 +99,11 @@ class Upstream(BendCompiler):
             return Evidence(finished.stderr)
         if finished.code == 1 and (refusal := _NO_GPU.search(finished.stderr)):
             raise Unavailable(refusal[1].decode(errors="replace"))
-        device, launches = f"{this_machine().processor} (Metal; launches not counted)", None
-        if sys.platform == "linux":
-            card = find_device("cuda", "gpu")
-            device, launches = card.name if card else "CUDA device", len(logged_launches(home))
-        return Evidence(finished.stderr, device, launches, RECOMPILING in finished.stderr)
+        spoiled = RECOMPILING in finished.stderr
+        if sys.platform != "linux":
+            return Evidence(
+                finished.stderr, f"{this_machine().processor} (Metal; launches not counted)", None, spoiled
+            )
+        card, log = find_device("cuda", "gpu"), logged_launches(home)
+        name = card.name if card else "CUDA device"
+        return Evidence(finished.stderr, name, len(log.devices), spoiled, kernel_seconds=log.seconds)

@@ -28,7 +28,13 @@ _COMPILERS = {"C": ("CC", ("clang", "gcc", "cc")), "C++": ("CXX", ("clang++", "g
 # Half of the calls that GCC makes only serve to shorten the paths of headers in its messages.
 QUICKER_TO_WATCH = "-fno-canonical-system-headers"
 _SOURCES = (".c", ".cpp", ".cc", ".cxx", ".cu")
-_WATCHED_CALLS = ("clGetDeviceIDs", "clCreateContextFromType", "clEnqueueNDRangeKernel")
+_WATCHED_CALLS = (
+    "clGetDeviceIDs",
+    "clCreateContextFromType",
+    "clCreateCommandQueue",
+    "clCreateCommandQueueWithProperties",
+    "clEnqueueNDRangeKernel",
+)
 
 
 def arguments(program: Program, output: str) -> list[str]:
@@ -108,7 +114,8 @@ class OpenCLCc(Cc):
         return build.command(*job.run.args, env=env)
 
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
-        launches = logged_launches(home)
-        for kind, name in launches:
+        log = logged_launches(home)
+        for kind, name in log.devices:
             check_device_kind(job.lane, kind, name)
-        return Evidence(finished.stderr, launches[0][1] if launches else "", len(launches))
+        name = log.devices[0][1] if log.devices else ""
+        return Evidence(finished.stderr, name, len(log.devices), kernel_seconds=log.seconds)

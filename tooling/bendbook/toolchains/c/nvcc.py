@@ -74,10 +74,11 @@ class Nvcc(Compiler):
 
     def examine(self, job: Job, finished: Finished, home: Path) -> Evidence:
         assert self._device
-        launches = len(logged_launches(home))
-        if not launches and any(map(_LINKS_LIBRARY.match, self._flags(job.program))):
+        log, has_library = logged_launches(home), any(map(_LINKS_LIBRARY.match, self._flags(job.program)))
+        if has_library and not log.devices:
             return Evidence(finished.stderr, f"{self._device.name} (a library's launches are not counted)")
-        return Evidence(finished.stderr, self._device.name, launches)
+        seconds = None if has_library else log.seconds
+        return Evidence(finished.stderr, self._device.name, len(log.devices), kernel_seconds=seconds)
 
 
 def _launch_counter(site: Site) -> list[str]:
@@ -88,4 +89,8 @@ def _launch_counter(site: Site) -> list[str]:
     ).code:
         raise Failed("could not have its kernel launches counted", built.stderr)
     names = re.findall(r"^WATCH\((\w+)", _SHIM.read_text(), re.M)
-    return [shim, "-Xlinker", ",".join(f"--wrap={name},--wrap={name}_ptsz" for name in names)]
+    return [
+        shim,
+        "-Xlinker",
+        "".join(f"--wrap={name},--wrap={name}_ptsz," for name in names) + "--wrap=cudaDeviceReset",
+    ]

@@ -4,11 +4,13 @@ import importlib.metadata
 import json
 import os
 import platform
+import signal
 import subprocess
 import sys
 
+import fake_cuda
 import pytest
-from book_kit import POW2
+from book_kit import POW2, POW2_ON_DEVICE, wait_for
 from packaging.specifiers import SpecifierSet
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -56,3 +58,41 @@ def test_a_pack_for_an_old_release_of_python_has_only_what_runs_there(book):
     packages = list(importlib.metadata.distributions(path=list(map(str, book.root.glob("out/wheels/*.whl")))))
     assert len(packages) > 10
     assert all("3.11.2" in SpecifierSet(each.metadata.get("Requires-Python", "")) for each in packages)
+
+
+@pytest.mark.needs("nvrtc")
+def test_a_pack_finds_the_wheel_of_nvrtc_records_the_gpu_first_and_goes_on_after_a_kill(book, tmp_path):
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.manifest(
+        "".join(
+            (
+                f'[{name}]\nsource = "p.bend"\nexpect = 1024\nruns = 1\nargs '
+                f'= ["{name}"]\nlanes = ["cpu", "gpu"]\n'
+            )
+            for name in "ab"
+        )
+    )
+    book.chapter('{{ time("a") }} {{ time("a", "gpu") }} {{ time("b", "gpu") }}')
+    book.run(
+        "pack", tmp_path / "out", "--python", PYTHON, "--processor", platform.machine(), "--lane", "gpu"
+    ).ok()
+    env = {"PATH": os.defpath, "HOME": str(tmp_path), "BENDBOOK_LOCK_DIR": os.environ["BENDBOOK_LOCK_DIR"]}
+    env |= fake_cuda.install(tmp_path / "driver", "START_MS=500", nvrtc=False)
+    command, file = (
+        [sys.executable, "-I", tmp_path / "out/record.py", "box"],
+        tmp_path / "out/book/book/measurements/box.json",
+    )
+
+    def timed():
+        found = json.loads(file.read_text())["results"] if file.exists() else []
+        return {(row["example"], row["lane"]): row for row in found if "seconds" in row}
+
+    process = subprocess.Popen(command, env=env, start_new_session=True)
+    try:
+        first = wait_for(timed, seconds=240)
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    assert list(timed()) == [("a", "gpu")] and first["a", "gpu"]["metrics"]["device"][0] < 0.5
+    assert subprocess.run(command, env=env).returncode == 0
+    assert set(timed()) == {("a", "gpu"), ("b", "gpu"), ("a", "cpu")}

@@ -108,3 +108,34 @@ def test_advice_fits_the_system(book, monkeypatch, tmp_path):
     said = book.spawn("fake_mac", env=env).ok().said
     assert "xcode-select" in said and "apt-get" not in said and "micromamba" not in said
     assert sys.platform == "darwin" or "apt-get" in book.spawn("bendbook", "doctor", env=env).said
+
+
+@pytest.mark.needs("nvrtc", "nvcc")
+@pytest.mark.parametrize("ending", ["", "cudaDeviceReset();"])
+def test_cudas_launches_are_timed_by_events(book, driver, monkeypatch, ending):
+    driver()
+    monkeypatch.setenv("NVCC_APPEND_FLAGS", FAKE_RUNTIME)
+    book.write("code/k.cu", CUDA.replace("puts", f"nothing<<<2, 2>>>(); {ending} puts"))
+    book.manifest('[k]\nsource = "k.cu"\nexpect = "done"\nruns = 1')
+    book.chapter('{{ time("k", "gpu", metric="device") }}')
+    assert gpu_row(book)["metrics"] == {"device": [pytest.approx(0.006)]}
+
+
+@pytest.mark.needs("nvrtc")
+def test_untimed_runs_take_turns_on_the_card(book, driver):
+    driver("ONE_USER", "START_MS=1000")
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.manifest(
+        '[p]\nsource = "p.bend"\nexpect = 1024\nlanes = ["gpu"]\nsweep = { n = [1, 2] }\nargs = ["{n}"]'
+    )
+    assert "2 verified" in book.spawn("bendbook", "check").ok().said
+
+
+@pytest.mark.needs("nvrtc")
+def test_a_lane_that_cannot_run_is_not_called_available_and_is_not_recorded(book, driver):
+    driver("ARCHITECTURE=35")
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.chapter('{{ timings("p.bend") }}')
+    assert re.search(r"✗ gpu .*cannot compile for this card", book.spawn("bendbook", "doctor").ok().said)
+    book.spawn("bendbook", "record", "box", "--lane", "gpu").fails("the lane gpu cannot run: ", "sm_35")
+    assert not (book.root / "book").exists()

@@ -208,3 +208,61 @@ def test_the_variables_that_choose_a_device_reach_programs(book, monkeypatch):
     )
     book.chapter('{{ quote("a.c") }}')
     book.run("check").ok()
+
+
+@pytest.mark.needs("opencl", "opencl-headers")
+@pytest.mark.parametrize(
+    "queue",
+    ["clCreateCommandQueue(context, device, 0,", "clCreateCommandQueueWithProperties(context, device, NULL,"],
+)
+def test_device_is_the_time_in_kernels(book, queue):
+    book.write(
+        "code/k.c", OPENCL.replace("120", "200").replace("clCreateCommandQueue(context, device, 0,", queue)
+    )
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.manifest(
+        '[k]\nsource = "k.c"\nexpect = 42\nruns = 2\n[p]\nsource = "p.bend"\nexpect = 1024\nruns = 2'
+    )
+    book.configure(skip_lanes=["gpu"])
+    book.chapter("""
+        {{ speedup("p", "gpu-on-cpu", over="cpu:1", metric="device", over_metric="wall") }}
+
+        {{ timings("p", "k", metric="device") }}
+
+        {{ timings("p") }}
+
+        {{ chart("p", metric="device") }}
+    """)
+    on_device, usual = map(rows, book.published().select("table"))
+    assert on_device[0][1] == "Device time range" and on_device[2][1] == "—" and "Device" not in str(usual[0])
+    assert on_device[-1] == ["gpu", "unavailable: the option `skip_lanes` turns gpu off"]
+    for name in "pk":
+        row = book.results()[name, "gpu-on-cpu"]
+        assert all(
+            0 < kernel < wall for kernel, wall in zip(row["metrics"]["device"], row["seconds"], strict=True)
+        )
+    book.chapter('{{ speedup("p", "gpu-on-cpu", metric="device") }}')
+    book.run("check").fails("index.md:3: cpu:1 runs no kernel", 'over_metric="wall"')
+
+
+@pytest.mark.needs("opencl")
+def test_a_kernel_that_the_driver_cannot_build_makes_its_lane_unavailable_unless_required(book, monkeypatch):
+    fake_a_fault(monkeypatch, "NO_BUILD")
+    book.write("code/p.bend", POW2_ON_DEVICE)
+    book.manifest('[p]\nsource = "p.bend"\nexpect = 1024\nlanes = ["cpu", "gpu-on-cpu"]')
+    book.run("check").ok()
+    assert re.match(
+        r"the driver could not build the kernel .*error.*expected",
+        book.results()["p", "gpu-on-cpu"]["reason"],
+    )
+    book.configure(require=["gpu-on-cpu"])
+    book.run("check").fails("`require` lists gpu-on-cpu", "could not build the kernel")
+
+
+def test_a_lane_can_be_turned_off(book):
+    book.write("code/p.bend", POW2 + "#|1024\n")
+    book.chapter('{{ quote("p.bend") }}')
+    book.configure(skip_lanes=["cpu:1"])
+    assert [row["status"] for row in book.results().values()] == ["unavailable", "verified"]
+    book.configure(skip_lanes=["gpus"])
+    book.run("check").fails("mkdocs.yml:", "did you mean `gpu`")

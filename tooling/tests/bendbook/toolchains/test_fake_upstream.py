@@ -64,6 +64,9 @@ def test_each_lane_is_forced_in_the_syntax_of_the_release(book, upstream, releas
     assert lanes["cpu"]["stderr"].endswith("device=cpu")
     gpu = lanes["gpu"]
     assert (gpu["status"], gpu["device"], gpu["launches"]) == ("measured", "Fake GPU", 1)
+    assert all(
+        0.02 <= kernel < wall for kernel, wall in zip(gpu["metrics"]["device"], gpu["seconds"], strict=True)
+    )
     assert gpu["toolchain"] == f"bend {release}" and "spoiled" not in gpu
 
 

@@ -40,7 +40,7 @@ static void read_arguments(char **words) {
 }
 
 #ifdef BEND_CUDA
-int cuInit(unsigned);
+int cuInit(unsigned), cuCtxSynchronize(void);
 int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,
                    void **, void **);
 
@@ -51,6 +51,7 @@ static int use_gpu(void) {
         fprintf(stderr, "bend: compiling the GPU program (%s is missing or stale)\n", path);
 #ifndef BANG_ON_THE_CPU_POOL
     cuLaunchKernel(NULL, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+    cuCtxSynchronize();
 #endif
     return 1;
 }

@@ -1,7 +1,7 @@
 """One lock from the two sides of a merge, and the entries of a lock that follow a renamed file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from bendbook.model.book import Reference, path_key
 from bendbook.model.checks import State, Topic
 from bendbook.model.checksums import Value
-from bendbook.model.problems import Problem
 from bendbook.model.stored import Key, Lock, Pin
 from bendbook.model.verdict import Verdict
 
@@ -20,7 +19,6 @@ Identity = tuple[tuple[str, ...], int]  # a pin's text, and how many of its grou
 class Merged(Struct):
     lock: Lock
     disputed: dict[Key, Value]  # their value, where the lock has ours
-    questions: list[Problem]
 
 
 def merge(base: Lock, ours: Lock, theirs: Lock, references: Sequence[Reference]) -> Merged:
@@ -34,47 +32,54 @@ def merge(base: Lock, ours: Lock, theirs: Lock, references: Sequence[Reference])
     quoted: dict[Group, list[Reference]] = defaultdict(list)
     for reference in references:
         quoted[reference.use.place.file, path_key(reference.source), reference.argument].append(reference)
-    sides, pins, questions = [_groups(side) for side in (base, ours, theirs)], [], []
+    names = _renamed_chapters(base, ours) | _renamed_chapters(base, theirs)
+    names = {old: new for old, new in names.items() if old not in {chapter for chapter, _, _ in quoted}}
+    sides, pins = [_groups(side, names) for side in (base, ours, theirs)], []
     for group in sides[1] | sides[2]:
-        kept_pins, asked = _merge_pins(*(side.get(group, {}) for side in sides), references=quoted[group])
-        pins += kept_pins
-        questions += asked
-    return Merged(Lock(values, tuple(pins)), disputed, questions)
+        pins += _merge_pins(*(side.get(group, {}) for side in sides), references=quoted[group])
+    return Merged(Lock(values, tuple(pins)), disputed)
 
 
-def _groups(lock: Lock) -> dict[Group, dict[Identity, Pin]]:
+def _renamed_chapters(base: Lock, side: Lock) -> dict[str, str]:
+    """A chapter that has lost all its pins is the new one that has most of their texts."""
+    before, after = ({pin.chapter for pin in lock.pins} for lock in (base, side))
+    found = {}
+    for old in before - after:
+        texts = {pin.flat_text for pin in base.pins if pin.chapter == old}
+        heirs = Counter(
+            pin.chapter for pin in side.pins if pin.chapter not in before and pin.flat_text in texts
+        )
+        if heirs:
+            found[old] = heirs.most_common(1)[0][0]
+    return found
+
+
+def _groups(lock: Lock, names: Mapping[str, str]) -> dict[Group, dict[Identity, Pin]]:
     found: dict[Group, dict[Identity, Pin]] = defaultdict(dict)
-    for pin in lock.pins:
+    for pin in (replace(pin, chapter=names.get(pin.chapter, pin.chapter)) for pin in lock.pins):
         own = found[pin.chapter, path_key(pin.source), pin.argument]
         own[pin.flat_text, sum(text == pin.flat_text for text, _ in own)] = pin
     return found
 
 
-def _merge_pins(*sides: dict[Identity, Pin], references: list[Reference]) -> tuple[list[Pin], list[Problem]]:
+def _merge_pins(*sides: dict[Identity, Pin], references: list[Reference]) -> list[Pin]:
     """The chapter's numbers say how it was merged. Where they could mean two texts, its author must say."""
     typed = Counter(reference.spell() for reference in references)
     both, ours, theirs = _three_way(*sides, typed=typed), list(sides[1].values()), list(sides[2].values())
     fitting = [pins for pins in (both, ours, theirs) if Counter(pin.lines for pin in pins) == typed]
-    kept, questions = [], list[Problem]()
+    kept = list[Pin]()
     for numbers, quotes in typed.items():
         readings = [own for pins in fitting or (both, ours, theirs) if (own := _at(numbers, pins))]
-        texts = dict.fromkeys(pin.flat_text for own in readings for pin in own)
+        texts = {pin.flat_text: pin for own in readings for pin in own}
         is_ordered = all(own == _at(numbers, ours) or own == _at(numbers, theirs) for own in readings)
         if len(texts) > 1 and not (
             is_ordered and all(len(own) == quotes and own == readings[0] for own in readings)
         ):
-            message = (
-                f'the two sides accepted different text for lines "{numbers}"; '
-                f"correct the range, then run `bendbook accept`"
-            )
-            shown = "\n…or…\n".join(map("\n".join, texts))
-            questions += (
-                Problem(each.use.place, message, shown) for each in references if each.spell() == numbers
-            )
+            kept += (replace(pin, disputed=True) for pin in texts.values())
         elif readings:
             kept += readings[0]
-    corrected_by_hand = [] if questions or fitting else [pin for pin in both if pin.lines not in typed]
-    return kept + corrected_by_hand, questions
+    # The others may be those of a renamed file, or of a quote that cannot be read yet.
+    return kept + [pin for pin in both if pin.lines not in typed]
 
 
 def _at(numbers: str, pins: list[Pin]) -> list[Pin]:

@@ -1,6 +1,7 @@
 """Does each range of line numbers still show the passage that was accepted for it?"""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -28,8 +29,12 @@ def check_pins(verdict: Verdict, references: Sequence[Reference], here: Collecti
     known = [reference for reference in references if reference.source not in unknown]
     followed = adopted(pins, known, verdict.stored.gone - unknown, verdict.book.texts)
     stored = {id(new): old for new, old in zip(followed, pins, strict=True)}
-    used = set()
-    for match in match_pins(known, followed):
+    used, matches = set(), match_pins(known, followed)
+    confusable = _confusable(matches, followed, stored)
+    for match in matches:
+        if match in confusable:
+            yield _ask(match, confusable[match], stored[id(match.pin)], here)
+            continue
         if match.state is State.MOVED and match.now and match.reference.use.place in here:
             match = replace(match, state=State.CHANGED)
         check = _check(match, verdict)
@@ -43,6 +48,39 @@ def check_pins(verdict: Verdict, references: Sequence[Reference], here: Collecti
             check = replace(check, remedy=remedy)
         used.add(id(match.pin))
         yield check
+
+
+def _confusable(
+    matches: Sequence[Match], followed: Sequence[Pin], stored: Mapping[int, Pin]
+) -> dict[Match, list[Pin]]:
+    """Quotes whose numbers could mean either of two pins, after a merge or a rename."""
+    alike: dict[tuple[str, ...], list[Match]] = defaultdict(list)
+    for match in (match for match in matches if match.pin):
+        reference = match.reference
+        alike[reference.use.place.file, reference.source, reference.argument, reference.spell()].append(match)
+    found: dict[Match, list[Pin]] = {}
+    disputed = [pin for pin in followed if pin.disputed]
+    for (_, *key), own in alike.items():
+        pins = [stored[id(match.pin)] for match in own]
+        rivals = [pin for pin in disputed if [pin.source, pin.argument, pin.lines] == key]
+        is_unordered = len({(pin.chapter, pin.source) for pin in pins}) > 1
+        if any(pin.disputed and pin.lines == key[2] for pin in pins) or (
+            is_unordered and len({pin.flat_text for pin in pins}) > 1
+        ):
+            found |= dict.fromkeys(own, pins + rivals)
+    return found
+
+
+def _ask(match: Match, pins: list[Pin], entry: Pin, here: Collection[Place]) -> Check:
+    reference, place = match.reference, match.reference.use.place
+    subject = Subject(Topic.PIN, reference.use, None, reference.case, reference.source, entry=entry)
+    message = (
+        f'different passages were accepted as lines "{reference.spell()}", and this quote could mean either'
+    )
+    advice = f"correct the range or, if it is right, run `bendbook accept --here {place}`"
+    texts = "\n…or…\n".join(dict.fromkeys("\n".join(pin.flat_text) for pin in pins))
+    remedy = Remedy("accept", f"{place}: pinned as it stands", match.now) if place in here else None
+    return Check(place, subject, State.MOVED, message, advice, remedy=remedy, detail=texts)
 
 
 def _check(match: Match, verdict: Verdict) -> Check:

@@ -10,11 +10,23 @@ from bendbook.model.examples import Example, at_of, is_at, is_of_build
 from bendbook.model.lanes import Lane
 from bendbook.model.results import Mark, Result, Status
 from bendbook.model.verdict import Verdict
+from bendbook.text.words import suggest
 
 
 def check_rows(use: Use, verdict: Verdict, *, stale_ok: bool) -> Iterator[Check]:
     book, machine = verdict.book, use.directive.recording
     if machine is None or machine != book.settings.options.machine:
+        return
+    if machine not in verdict.results.origins:
+        if any(need.timed or need.lanes or need.product for need in use.directive.needs()):
+            known = (
+                suggest(machine, filter(None, verdict.results.origins))
+                or f"; run `bendbook record {shlex.quote(machine)}` on that machine"
+            )
+            message = f"`machine`: there is no recording `{machine}`{known}"
+            yield Check(
+                book.settings.place_of_option("machine"), Subject(Topic.RECORDING, use), State.FAILED, message
+            )
         return
     faults, sittings = [], set()
     for need in use.directive.needs():

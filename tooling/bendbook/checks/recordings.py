@@ -44,6 +44,9 @@ def _marks(result: Result, fingerprints: Mapping[str, str], book: Book) -> froze
         return frozenset()
     if result.measurement.env not in ("", book.env) or fingerprints.get(result.case) != result.fingerprint:
         return frozenset({Mark.STALE})
+    floor = book.floors.get(result.example)
+    if result.has_other_floor(floor, fingerprints.get(floor or "")):
+        return frozenset({Mark.STALE})
     if _has_impossible_time(result, book.examples[result.example].table):
         return frozenset({Mark.STALE})
     if book.env and not result.measurement.env and result.status is Status.RECORDED:

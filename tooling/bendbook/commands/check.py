@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bendbook.commands.selection import Selection, select
 from bendbook.directives.chart import ChartView
 from bendbook.model.checks import Check
+from bendbook.model.measurements import Ending
 from bendbook.model.problems import BookError
 from bendbook.model.settings import Project
 from bendbook.model.verdict import Verdict
@@ -24,6 +25,8 @@ def check_book(project: Project, names: Sequence[str], *, fresh: bool, why: bool
     verdict = settle(
         plan, only=selection.jobs(plan), fresh=fresh, why=partial(echo, err=True) if why else None
     )
+    if why and all(found.cached or found.ending is Ending.UNAVAILABLE for found in verdict.measured.values()):
+        echo("Nothing has changed, so nothing ran.", err=True)
     if selection.is_whole:
         prune(project.settings.cache_dir)
     else:

@@ -63,7 +63,7 @@ def fix(project: Project, names: Sequence[str] = ()) -> tuple[Problem, ...]:
         if merged and check.subject.entry in merged.disputed and check.state is not State.PASSED
     )
     unread = (check for check in map(Check.of, verdict.book.problems) if selection.covers(check))
-    return in_order([*problems_of([*unread, *disputes]), *moved, *(merged.questions if merged else ())])
+    return in_order([*problems_of([*unread, *disputes]), *moved])
 
 
 def _merged(book: Book) -> Merged | None:

@@ -1,16 +1,16 @@
 """`bendbook record`: keep a machine's results in the book."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from click import echo
 from msgspec.structs import replace
 
 from bendbook.commands.record_file import Recording, rows_of
-from bendbook.commands.record_work import Work
+from bendbook.commands.record_work import Rows, Work
 from bendbook.commands.selection import Selection
-from bendbook.model.book import Plan
-from bendbook.model.checks import Check, State, Topic, problems_of
+from bendbook.model.book import Book, Plan
+from bendbook.model.checks import Check, State, Subject, Topic, problems_of
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import BookError, Place, Problem, in_order
 from bendbook.model.results import Result, Status
@@ -24,6 +24,14 @@ NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII)
 
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", re.sub(r"\((?:r|tm)\)", "", text.lower())).strip("-")[:60] or "machine"
+
+
+def names_a_part(word: str, book: Book) -> bool:
+    """Whether the first argument is a chapter or an example. The option `machine` then gives the name."""
+    settings = book.settings
+    is_recording = word == settings.options.machine or (settings.measurements_dir / f"{word}.json").exists()
+    is_example = word in book.places or word.removeprefix(f"{settings.options.code_dir}/") in book.sources
+    return word.endswith(".md") or bool(settings.options.machine and is_example and not is_recording)
 
 
 def record(
@@ -53,7 +61,28 @@ def record(
     for result in _results_on(only_lanes, verdict):
         if result.status is Status.UNAVAILABLE:
             echo(f"{result.case} on {result.lane}: unavailable: {result.reason}")
-    return problems_of(filter(selection.covers, _faults(verdict)))
+    faults = [*_faults(verdict), *(_left_stale(verdict, rows) if name == settings.options.machine else ())]
+    return problems_of(filter(selection.covers, faults))
+
+
+def _left_stale(verdict: Verdict, rows: Rows) -> Iterator[Check]:
+    for result in (result for result in verdict.results.all if result.origin.name is None):
+        row = rows.get((result.case, result.lane))
+        if (
+            result.status is Status.UNAVAILABLE
+            and row
+            and row.times.seconds
+            and row.fingerprint != result.fingerprint
+        ):
+            message = f"`{result.case}` on {result.lane} stays stale: {result.reason}"
+            place = verdict.book.places[result.example][0]
+            yield Check(
+                place,
+                Subject(Topic.RECORDING, example=result.example),
+                State.FAILED,
+                message,
+                "`--replace` would drop it",
+            )
 
 
 def _cannot_run(work: Work, lane: Lane) -> list[Problem]:

@@ -27,6 +27,11 @@ def rows_of(settings: Settings, name: str, machine: Machine, overwrite: bool) ->
             "holds cited figures under this name; record under another", Place(settings.name_of(cited))
         )
     if not path.exists():
+        for other in (each for each in path.parent.glob("*.json") if each.name.lower() == path.name.lower()):
+            raise BookError(
+                f"differs only in case from another recording; did you mean `{other.stem}`?",
+                Place(settings.name_of(path)),
+            )
         return []
     recorded_on, results = read_recording(path, settings.name_of(path))
     if recorded_on != machine and not overwrite:

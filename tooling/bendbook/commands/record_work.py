@@ -87,6 +87,10 @@ class Work:
             return job.stand_in  # it is left out where there is a GPU
         if row.status is Status.UNAVAILABLE:
             return True
+        if row.has_other_floor(
+            self.plan.book.floors.get(job.example), job.floor.fingerprint if job.floor else None
+        ):
+            return False
         figure, floor = (
             figure_of(row.times),
             rows.get((job.floor.case, job.floor.lane)) if job.floor else None,

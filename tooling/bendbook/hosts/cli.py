@@ -19,7 +19,7 @@ from bendbook.commands.fix import fix
 from bendbook.commands.github import add_workflow
 from bendbook.commands.init import init
 from bendbook.commands.pack import Target, pack
-from bendbook.commands.record import NAME, record, record_cluster
+from bendbook.commands.record import NAME, names_a_part, record, record_cluster
 from bendbook.commands.render import render
 from bendbook.commands.selection import chapter_named, select
 from bendbook.commands.verify import verify
@@ -154,7 +154,10 @@ def record_command(
     replace: bool,
 ) -> None:
     """Time what is new or stale, and keep this machine's results in book/measurements/NAME.json."""
-    if name and name.endswith(".md"):
+    project = open_project(config)
+    plan = planned(project.settings, project.chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
+    name = name and name.removesuffix(".json")
+    if name and names_a_part(name, plan.book):
         names = (name, *names)
         name = None
     if name is not None and (not NAME.fullmatch(name) or name == HERE):
@@ -164,8 +167,6 @@ def record_command(
     if (cluster or replace) and (names or only_lanes):
         raise click.UsageError("`--cluster` and `--replace` are for the whole book")
     asked = _lanes(only_lanes)
-    project = open_project(config)
-    plan = planned(project.settings, project.chapters, Timing.EVERYTHING if everything else Timing.SHOWN)
     if cluster:
         finish(record_cluster(plan, name, cluster, overwrite=replace), project.settings.root)
     selection = select(plan.book, project, names)

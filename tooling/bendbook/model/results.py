@@ -64,6 +64,11 @@ class Result(Struct, frozen=True):
     def case(self) -> str:
         return case_name(self.example, self.point)
 
+    def has_other_floor(self, name: str | None, fingerprint: str | None) -> bool:
+        """Whether its entry cost is of another program than this floor."""
+        is_other = self.floor != name or self.measurement.floor not in ("", fingerprint)
+        return bool(self.times.seconds and self.floor) and is_other
+
     @property
     def passed(self) -> bool:
         return self.status in (Status.MEASURED, Status.VERIFIED)

@@ -37,6 +37,7 @@ class Pin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     lines: str
     passages: tuple[Passage, ...]
     argument: Argument = "lines"
+    disputed: bool = False  # two branches accepted different passages under these numbers
 
     @property
     def texts(self) -> tuple[tuple[str, ...], ...]:

@@ -1,8 +1,8 @@
 """Two states of a book side by side, as Markdown for a reviewer."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import unified_diff
+from operator import itemgetter
 
 from bendbook.directives.output import Output
 from bendbook.model.book import Book
@@ -29,6 +29,8 @@ def review(ref: str, old: Side, new: Side) -> str:
         ],
     }
     parts = [part for title, own in sections.items() if own for part in (f"### {title}", *own)]
+    if not old[0].chapters:
+        parts.insert(0, "That commit has no chapters in this folder, so everything is new.")
     if new[0].problems:
         parts.append(
             f"The book has {count(len(new[0].problems), 'problem')} in its text, so this may not be all."
@@ -71,12 +73,11 @@ def _difference(name: str, old: str | None, new: str | None) -> str:
 def _quote_differences(old: Book, new: Book) -> Iterator[str]:
     """A quote that has only moved, in its file or to another chapter, is no difference."""
     before, after = _quotes(old), _quotes(new)
-    for text in Counter(text for _, _, text in before) & Counter(text for _, _, text in after):
-        for pair in zip(
-            *([each for each in side if each[2] == text] for side in (before, after)), strict=False
-        ):
-            before.remove(pair[0])
-            after.remove(pair[1])
+    for same in (lambda quote: (quote[0].file, *quote[1:]), itemgetter(1, 2), itemgetter(2)):
+        for quote in list(after):
+            if earlier := next((each for each in before if same(each) == same(quote)), None):
+                before.remove(earlier)
+                after.remove(quote)
     for place, source, text in after:
         earlier = next((each for each in before if (each[0].file, each[1]) == (place.file, source)), None)
         if earlier:

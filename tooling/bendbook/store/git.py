@@ -51,16 +51,20 @@ def export(top: Path, commit: str, paths: Iterable[Path], target: Path) -> None:
 
 
 def sides_of(path: Path, text: str) -> tuple[str, str, str] | None:
-    """The base, ours and theirs, of a file that has conflict marks, or of which one side was just taken."""
+    """The base, ours and theirs, while a merge is under way and nobody has edited what it left of a file."""
+
+    def version(name: str) -> str:
+        return decode(git(path.parent, "show", f"{name}:./{path.name}") or b"", path.name)
+
     ancestor = (git(path.parent, "merge-base", "HEAD", "MERGE_HEAD") or b"none").decode().strip()
-    for versions in ((":1", ":2", ":3"), (ancestor, "HEAD", "MERGE_HEAD")):
-        found = (git(path.parent, "show", f"{version}:./{path.name}") for version in versions)
-        base, ours, theirs = (decode(data or b"", path.name) for data in found)
-        if (
-            ours
-            and theirs
-            and (has_conflict(text) or (text in (ours, theirs) and len({base, ours, theirs}) == 3))
-        ):
+    # Git may have merged this file by itself, and left the chapters to their author.
+    is_untouched = git(path.parent, "ls-files", "--unmerged") and text == version(":0")
+    merge = [(":1", ":2", ":3"), (ancestor, "HEAD", "MERGE_HEAD")]
+    for names in [*merge, ("REBASE_HEAD^", "HEAD", "REBASE_HEAD")]:
+        base, ours, theirs = map(version, names)
+        is_one_side = names in merge and text in (ours, theirs)
+        is_open = (is_untouched or is_one_side) and len({base, ours, theirs}) == 3
+        if ours and theirs and (has_conflict(text) or is_open):
             return base, ours, theirs
     return ("", _CONFLICT.sub(r"\1", text), _CONFLICT.sub(r"\2", text)) if has_conflict(text) else None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import tomli_w
 from msgspec import Struct
 
 from bendbook.model.checksums import Value
@@ -72,7 +73,6 @@ def parse_lock(text: str, path: Path) -> Lock:
 
 
 def encode_lock(lock: Lock) -> bytes:
-    import tomli_w
 
     slots: list[list[dict[str, Any]]] = [[] for _ in range(SLOTS)]
 
@@ -91,11 +91,16 @@ def encode_lock(lock: Lock) -> bytes:
     # The sort is stable: within a chapter, pins stay in the order of their quotes.
     for pin in sorted(lock.pins, key=lambda pin: (pin.chapter, pin.source)):
         add(pin.chapter, {"pins": [pin]})
-    texts = (
-        f"# {n}\n" + "".join(tomli_w.dumps(msgspec.to_builtins(entry), indent=2) + "\n" for entry in slot)
-        for n, slot in enumerate(slots)
-    )
+    texts = (f"# {number}\n{''.join(map(_entry_text, slot))}" for number, slot in enumerate(slots))
     return f"{HEADER}format = {FORMAT}\n{''.join(texts)}# end\n".encode()
+
+
+def _entry_text(entry: dict[str, Any]) -> str:
+    """A pin's first line is unlike any other, or Git could merge a change into its neighbour."""
+    text = tomli_w.dumps(msgspec.to_builtins(entry), indent=2) + "\n"
+    for pin in entry.get("pins", ()):
+        text = text.replace("\n", f" # {zlib.crc32(msgspec.json.encode(pin)):08x}\n", 1)
+    return text
 
 
 def _value(stored: _StoredValue) -> Value:

@@ -43,6 +43,7 @@ class _Row(Times, frozen=True, omit_defaults=True):
     reason: str = ""
     stderr: str = ""
     floor: str | None = None
+    floor_fingerprint: str = ""
     env: str = ""
     products: dict[str, Product] = msgspec.field(default_factory=dict)  # their sizes alone
 
@@ -108,6 +109,7 @@ def _result(row: _Row, origin: Origin) -> Result:
         stdout=row.stdout or (value and value.text) or "",
         digests=(tuple(sorted(row.outputs.items())),) if row.outputs else (),
         products=row.products,
+        floor=row.floor_fingerprint,
         times=Times(**_fields(row, Times.__struct_fields__)),
         **_fields(row, _AS_MEASURED),
     )
@@ -133,6 +135,7 @@ def _row(result: Result) -> _Row:
         stdout=measurement.stdout if value and measurement.stdout != value.text else None,
         outputs=dict(*measurement.digests[:1]),
         floor=result.floor,
+        floor_fingerprint=measurement.floor if result.times.entry else "",
         products={name: Product(each.size, each.lines) for name, each in measurement.products.items()},
         **_fields(measurement, _AS_MEASURED),
         **_fields(result.times, Times.__struct_fields__),

@@ -95,6 +95,7 @@ def floor_of(result: Result, results: Results) -> Result | None:
     if result.floor is None and result.status in (Status.RECORDED, Status.CITED):
         raise BookError(
             f"`net=true` needs a floor, and `{result.origin.name}` has none for `{result.example}`"
+            + ("" if result.origin.citation else "; give its table a `floor`, and record it again")
         )
     floors = results.named(result.floor or "", result.origin.name)
     return next((floor for floor in floors if floor.lane == result.lane), None)

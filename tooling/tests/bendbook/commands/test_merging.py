@@ -1,5 +1,6 @@
 """Branches, merges and renames, with real Git."""
 
+import itertools
 import os
 import random
 import re
@@ -42,7 +43,15 @@ class Writer:
 
     def work(self):
         self.book.git("checkout", "-b", self.branch, "main").ok()
-        edits = [self.add_chapter, self.add_quote, self.shift, self.shift, self.rename, self.delete]
+        edits = [
+            self.add_chapter,
+            self.add_quote,
+            self.shift,
+            self.shift,
+            self.rename,
+            self.rename_chapter,
+            self.delete,
+        ]
         for edit in self.chance.choices(edits, k=self.chance.randint(1, 4)):
             self.made += 1
             edit()
@@ -81,6 +90,11 @@ class Writer:
             for chapter in (self.book.root / "chapters").iterdir():
                 chapter.write_text(chapter.read_text().replace(f'"{source.name}"', f'"{new.name}"'))
 
+    def rename_chapter(self):
+        if self.branch == "x":
+            chapter = self.any_of("chapters")
+            chapter.rename(chapter.with_stem(f"{chapter.stem}-{self.made}"))
+
     def delete(self):
         chapter = self.any_of("chapters")
         chapter.write_text(re.sub(r"Passage .*\n", "", chapter.read_text(), count=1))
@@ -105,22 +119,24 @@ def test_after_a_merge_every_quote_shows_its_passage_or_the_build_fails(book, se
         Writer(book, branch, chance).work()
     book.git(chance.choice(["merge", "rebase"]), first)
     in_conflict = set(book.git("diff", "--name-only", "--diff-filter=U").stdout.split()) - {"bendbook.lock"}
-    for name in sorted(in_conflict):
+    for name in sorted(filter(lambda name: (book.root / name).exists(), in_conflict)):
         resolve(
             book.root / name, r"\1\2" if name.startswith("code") else chance.choice([r"\1", r"\2", r"\1\2"])
         )
-    names_a_lost_file = any(
-        not (book.root / "code" / source).exists()
-        for chapter in (book.root / "chapters").iterdir()
-        for _, source, _, _ in QUOTE.findall(chapter.read_text())
-    )
     fixed = book.run("fix")
     assert "<<<<<<<" not in book.read("bendbook.lock"), fixed.said
+    for chapter, source in itertools.product(
+        (book.root / "chapters").iterdir(), (book.root / "code").iterdir()
+    ):
+        chapter.write_text(re.sub(rf'"{source.name[0]}\d*\.txt"', f'"{source.name}"', chapter.read_text()))
+    asked = "…or…" in fixed.said
+    fixed = book.run("fix")
     checked = book.run("check")
     assert checked.code == 1 or not wrong_quotes(book), fixed.said
-    if not in_conflict and not names_a_lost_file and "accepted different text" not in fixed.said:
+    is_plain = not in_conflict and not list(book.root.glob("chapters/*-*"))
+    if is_plain and not asked and "…or…" not in fixed.said:
         assert (fixed.code, checked.code) == (0, 0), fixed.said + checked.said
-    if fixed.code == 0 and not in_conflict:
+    if fixed.code == 0 and not in_conflict and not asked:
         book.run("accept")
         assert not wrong_quotes(book)
 

@@ -103,3 +103,31 @@ def test_a_reader_sets_their_times_beside_the_books(desk, tmp_path):
         r"here: [\d.]+ ms \(.*\n  book: [\d.]+ ms \(",
         desk.run("verify", tmp_path / "reader/b", "--time").ok().said,
     )
+
+
+def test_a_row_goes_stale_with_its_floor(desk):
+    desk.edit("code/examples.toml", 'source = "b.c"', 'source = "b.c"\nfloor = "a"')
+    desk.chapter('{{ time("b", net=true) }}')
+    desk.run("record").ok()
+    for change in (
+        lambda: desk.edit("code/examples.toml", 'floor = "a"', 'floor = "c"'),
+        lambda: desk.prepend("code/c.c", "\n"),
+    ):
+        calm(desk)
+        change()
+        desk.run("record", "c.md").ok()
+        desk.run("check").fails("`b` on cpu is stale")
+        desk.run("record").ok()
+        desk.run("check").ok()
+
+
+def test_wrong_names_and_rows_that_cannot_be_mended_here_are_said(desk):
+    desk.prepend("code/c.c", "\n")
+    desk.run("record", "c").ok()
+    assert set(desk.runs()) == {"c"} and len(list(desk.root.glob("book/measurements/*"))) == 1
+    desk.run("record", "Desk").fails("did you mean `desk`")
+    desk.configure(machine="dsek")
+    desk.run("check").fails("mkdocs.yml:", "did you mean `desk`?", "; 1 problem")
+    desk.configure(machine="desk", skip_lanes=["cpu"])
+    desk.prepend("code/c.c", "\n")
+    desk.run("record", "desk.json").fails("`c` on cpu stays stale: the option `skip_lanes`")

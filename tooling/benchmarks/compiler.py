@@ -24,6 +24,7 @@ from bendbook.toolchains.machine import find_device, opencl_environment, this_ma
 from bendlet import toolchain
 
 REFERENCE_C = Path(__file__).with_name("reference-c")
+PROFILER = Path(__file__).parents[1] / "tests/bendbook/toolchains/fakes/fake_opencl_faults.h"
 LONG_ROUNDS = 3  # for runs that take seconds
 SHORT_ROUNDS = 7
 CHECKED = "ALL PROOFS CHECK\nUse --verdict for mathematical validity."
@@ -105,6 +106,27 @@ def device(workshop: Workshop, report: Report) -> None:
     report.ratio(label, over(on_device, on_cores), at_most=2)
 
 
+def kernel_time(workshop: Workshop, report: Report) -> None:
+    """The time in kernels that a program reports, against the OpenCL driver's own profiling"""
+    if not find_device("opencl", "cpu"):
+        report.not_measured("time in kernels", NO_DEVICE)
+        return
+    for name in ("mandelbrot", "floor"):
+        source = workshop.directory / f"{name}.c"
+        Job([*BENDLET, str(workshop.write(f"{name}.bend", WORKLOADS[name].text())), "-o", str(source)]).run()
+        job = Job(
+            [workshop.c(source, "-DPROFILE", f"-include{PROFILER}"), *ON_DEVICE], WORKLOADS[name].checksum
+        )
+        job.run()  # the driver compiles the kernel
+        said = job.run().stderr
+        reported = float(re.findall(r"gpu-report seconds=(\S+)", said)[0])
+        if name == "floor":
+            report.ratio("floor, time in kernels / wall time", reported / job.seconds(), at_most=0.1)
+        else:
+            profiled = sum(map(int, re.findall(r"profiled (\d+)", said))) / 1e9
+            report.ratio(f"{name}, time in kernels / the driver's", reported / profiled, 0.9, 1.1)
+
+
 def forks(workshop: Workshop, report: Report) -> None:
     """pow2 makes all its calls"""
     jobs = {}
@@ -154,7 +176,7 @@ def compiling(workshop: Workshop, report: Report) -> None:
 
 SECTIONS = {
     each.__name__: each
-    for each in (checksums, speed, simd, heap, launch_times, device, forks, memory, compiling)
+    for each in (checksums, speed, simd, heap, launch_times, device, kernel_time, forks, memory, compiling)
 }
 
 

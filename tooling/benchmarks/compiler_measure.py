@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import subprocess
 import sys
 import time
@@ -74,7 +75,7 @@ class Workshop:
 
     def c(self, source: Path, *flags: str) -> str:
         """Uses the compiler and the flags that bendlet uses."""
-        binary = str(self.directory / f"{source.stem}-c{''.join(flags)}")
+        binary = str(self.directory / re.sub(r"\W", "-", f"{source.stem}-c{''.join(flags)}"))
         compiler = [*toolchain.compiler_command(), *toolchain.FLAGS, *flags]
         Job([*compiler, str(source), "-o", binary, *toolchain.LIBRARIES]).run()
         return binary

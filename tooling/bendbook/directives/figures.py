@@ -102,7 +102,8 @@ class Quantity(Operand, frozen=True, kw_only=True):
     def view(self, use: Use, verdict: Verdict) -> InlineView:
         reading = self.reading(verdict)
         if (figure := reading.figure) is None:
-            return not_measured(reading, self.recording)
+            absent = not_measured(reading, self.recording)
+            return replace(absent, text=f"{self.text} ({absent.text})") if self.text else absent
         unit = self._unit(figure)
         number, interval = show_figure(figure, unit, self.bounds()), show_interval(figure, unit)
         if self.show == "range" and figure.resolved:

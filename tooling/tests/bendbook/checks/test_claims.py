@@ -59,6 +59,8 @@ def test_a_claim_that_needs_more_cores_is_not_measured_here(rivals):
     rivals.chapter('{{ speedup("fast", against="slow", metric="work", at_least=99, min_cores=9999) }}')
     assert "1 figure not measured here" in rivals.build().ok().said
     assert rivals.page().one(".bb-figure").text == "not measured here"
+    rivals.chapter('{{ speedup("fast", against="slow", at_least=99, min_cores=9999, text="far ahead") }}')
+    assert rivals.published().one(".bb-figure").text == "far ahead (not measured here)"
 
 
 def ratios(book, *args):

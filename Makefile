@@ -40,7 +40,7 @@ lint: .venv/.dev
 bench: .venv/.dev opencl
 	@command -v hyperfine >/dev/null || { echo "make bench needs hyperfine: sudo apt-get install hyperfine"; exit 1; }
 	@command -v mdbook >/dev/null || { echo "make bench needs mdbook: cargo install mdbook"; exit 1; }
-	@status=0; for benchmark in compiler builds simulation noise; do \
+	@status=0; for benchmark in compiler builds simulation noise gpu_plan; do \
 	  $(BIN)/python tooling/benchmarks/$$benchmark.py || status=1; \
 	done; exit $$status
 

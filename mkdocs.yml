@@ -50,10 +50,4 @@ plugins:
   - search
   - bendbook:
       bend: !ENV [BENDBOOK_BEND, auto]
-      toolchains:
-        ptx:  # compiles a kernel, and reads what the compiler made of it
-          suffixes: [.cuh]
-          build: [nvcc, -O2, -x, cu, -ptx, "{source}", -o, "{binary}"]
-          run: [python3, loops.py, "{binary}"]
-          version: [nvcc, --version]
-          optional: true
+      machine: !ENV [BENDBOOK_MACHINE, here]

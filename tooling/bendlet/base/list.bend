@@ -107,11 +107,6 @@ def List.foldr(~a: Quant, ~A: Kind(a), ~B: Type, ~step: A -> B -> B, items: List
 def List.map(~A: Type, ~B: Type, ~change: A -> B, items: List<A>) -> List<B>:
   List.reverse(&1, B, List.foldl(~&1, ~A, ~List<B>, ~(done => item => change(item) <> done), items, []))
 
-# List.map with five ~ arguments.
-def _map_at_quantities(~a: Quant, ~b: Quant, ~A: Kind(a), ~B: Kind(b), ~change: A -> B,
-                       items: List<a, A>) -> List<b, B>:
-  List.reverse(b, B, List.foldl(~a, ~A, ~List<b, B>, ~(done => item => change(item) <> done), items, []))
-
 def _keep_if(-A: Data, condition: Bool, item: A, kept: +List<A>) -> +List<A>:
   match condition:
     case True{}: item <> kept
@@ -195,6 +190,18 @@ def _merged(~A: Data, ~in_order: A -> A -> Bool, earlier: +List<A>, later: +List
 def _largest_nat() -> Nat:
   (4294967295n * 65536n + 65535n : Nat)
 
+def _runs(~A: Data, ~in_order: A -> A -> Bool, items: +List<A>, runs: +List<+List<A>>) -> +List<+List<A>>:
+  match items:
+    case item <> more: _runs(~A, ~in_order, more, _carry(~A, ~in_order, runs, [item]))
+    case _: runs
+
+def _merge_all(~A: Data, ~in_order: A -> A -> Bool, runs: +List<+List<A>>, later: +List<A>) -> +List<A>:
+  match runs:
+    case run <> longer: _merge_all(~A, ~in_order, longer, _merged(~A, ~in_order, run, later))
+    case _: later
+
+def _sorted(~A: Data, ~in_order: A -> A -> Bool, items: +List<A>) -> +List<A>:
+  _merge_all(~A, ~in_order, _runs(~A, ~in_order, items, []), [])
+
 def List.sort(~A: Data, ~in_order: A -> A -> Bool, items: +List<A>) -> +List<A>:
-  runs = List.foldl(~&2, ~A, ~+List<+List<A>>, ~(runs => item => _carry(~A, ~in_order, runs, [item])), items, [])
-  List.foldl(~&2, ~+List<A>, ~+List<A>, ~(later => run => _merged(~A, ~in_order, run, later)), runs, [])
+  _sorted(~A, ~in_order, items)

@@ -182,6 +182,35 @@ def U32.from_nat(a: Nat) -> U32:
 def U32.to_f32(a: U32) -> F32:
   import "primitive"
 
+def U32.mul_hi(a: U32, b: U32) -> U32:
+  U32.mac_hi(a, b, 0, 0)
+
+def U32.add_hi(a: U32, b: U32) -> U32:
+  U32.mac_hi(a, 1, b, 0)
+
+# The high word of a * b + c + d, which always fits in 64 bits.
+def U32.mac_hi(a: U32, b: U32, c: U32, d: U32) -> U32:
+  import "primitive"
+
+# One of the four words of a * b + c + d, whose terms have two words each, the low one first.
+def U32.mac64(place: U32, a0: U32, a1: U32, b0: U32, b1: U32, c0: U32, c1: U32, d0: U32, d1: U32) -> U32:
+  _long_product(place, a0, a1, b0, b1, c0, c1, d0, d1)
+
+def _long_product(place: U32, +a0: U32, +a1: U32, +b0: U32, +b1: U32, +c0: U32, +c1: U32, +d0: U32, +d1: U32) -> U32:
+  +carry = U32.mac_hi(a0, b0, c0, d0)
+  +middle +upper = (a1 * b0 + c1 + carry : U32) U32.mac_hi(a1, b0, c1, carry)
+  +across = U32.mac_hi(a0, b1, middle, d1)
+  _word_at(place, (a0 * b0 + c0 + d0 : U32), (a0 * b1 + middle + d1 : U32), (a1 * b1 + upper + across : U32),
+           U32.mac_hi(a1, b1, upper, across))
+
+def _word_at(place: U32, first: U32, second: U32, third: U32, fourth: U32) -> U32:
+  match place:
+    case 0: first
+    case 1: second
+    case 2: third
+    case 3: fourth
+    case _: 0
+
 def U32.clamp(value: U32, low: U32, high: U32) -> U32:
   U32.min(U32.max(value, low), high)
 

@@ -88,10 +88,6 @@ def Chan.new(-A: Type, room: U32) -> IO(Chan(A)):
 def Chan.send(-A: Type, channel: Chan(A), value: A) -> IO(Result<&1, &1, A, Unit>):
   _send(A, Result<&1, &1, A, Unit>, channel, value, 0n, _sent(A))
 
-# Chan.send, where an IO(Bool) is wanted.
-def _send_or_not(-A: Type, channel: Chan(A), value: A) -> IO(Bool):
-  _send(A, Bool, channel, value, 0n, outcome => Result.is_done(&1, &1, A, Unit, _sent(A, outcome)))
-
 def Chan.recv(-A: Type, channel: Chan(A)) -> IO(Maybe<&1, A>):
   _receive(A, Maybe<&1, A>, channel, 0n, _received(A))
 
@@ -108,7 +104,7 @@ def Chan.close(-A: Type, channel: Chan(A)) -> IO(Unit):
   _IO{_ => _Gave{_channel_close(_handle(A, channel))}}
 
 def _spawn_into(-A: Type, channel: Chan(A), action: IO(A)) -> IO(Unit):
-  IO.spawn(Bool, IO.bind(A, Bool, action, _send_or_not(A, channel)))
+  IO.spawn(Result<&1, &1, A, Unit>, IO.bind(A, Result<&1, &1, A, Unit>, action, Chan.send(A, channel)))
 
 def IO.fork(-A: Type, action: IO(A)) -> IO(Chan(A)):
   do IO<Chan(A)>:

@@ -50,6 +50,7 @@ NATIVE: dict[str, Callable[..., Value]] = {
     "U32.add": giving(word, operator.add),
     "U32.sub": giving(word, operator.sub),
     "U32.mul": giving(word, operator.mul),
+    "U32.mac_hi": lambda a, b, c, d: word((a * b + c + d) >> 32),
     "U32.div": lambda a, b: word(a // b if b else 0),
     "U32.mod": lambda a, b: word(a % b if b else a),
     "U32.pow": lambda a, b: word(pow(a, b, WORD)),

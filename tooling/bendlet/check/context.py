@@ -6,6 +6,7 @@ from bendlet.check import values
 from bendlet.check.conversion import Conversion
 from bendlet.check.descent import Patterns
 from bendlet.check.evaluate import Evaluator
+from bendlet.check.nesting import Nesting
 from bendlet.check.show import Printer
 from bendlet.check.values import Delayed, Frame, Unknown, Value
 from bendlet.errors import Rejected
@@ -37,6 +38,7 @@ class Context:
         self.frame = Frame({})
         self.uses: dict[Binder, int] = {}
         self.patterns: Patterns = {}
+        self.nesting = Nesting(evaluator)
 
     def bind(self, binder: Binder, type_: Value, quantity: Quantity, slot: Binder | None = None) -> Unknown:
         """`slot` is the argument or field that the variable is a name for."""
@@ -58,11 +60,25 @@ class Context:
     def fits(self, found: Value, wanted: Value) -> bool:
         return Conversion(self.evaluator).fits(found, wanted)
 
+    def require_inferrable(self, slot: Binder, name: str, type_: Value, span: Span) -> None:
+        if slot in self.nesting.uninferrable and not span.source.is_base:
+            rejection = self.rejection(span, "an annotated term (cannot infer)", name)
+            written = Printer(
+                self.evaluator, [each.unknown for each in self.locals.values()], vouches=False
+            ).show(type_)
+            rejection.note = (
+                f"{name} is the last part of a pair inside another type. Bind it without a +, "
+                f"and give its type where you copy it: +copy = {{{name} : {written}}}"
+            )
+            raise rejection
+
+    def is_reusable(self, type_: Value) -> bool:
+        return self.fits(self.evaluator.kind_of(type_), values.DATA)
+
     def require_reusable(self, name: str, type_: Value, span: Span) -> None:
         """A `+` binder's type must be Data."""
-        kind = self.evaluator.kind_of(type_)
-        if not self.unsafe and not self.fits(kind, values.DATA):
-            rejection = self.rejection(span, values.DATA, kind)
+        if not self.unsafe and not self.is_reusable(type_):
+            rejection = self.rejection(span, values.DATA, self.evaluator.kind_of(type_))
             rejection.note = f"+{name} can be used many times, so its type must be Data."
             raise rejection
 

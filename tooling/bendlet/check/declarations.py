@@ -31,6 +31,7 @@ class Checker:
         self.instances: dict[tuple[str, str], tuple[str, Value]] = {}
         self.instance_counts: Counter[str] = Counter()
         self.mentions: dict[str, set[str]] = {}
+        self.running: dict[str, list[bool]] = {}
 
     def check_program(self) -> None:
         last_place = {declared: place for place, declared in enumerate(self.program.order)}
@@ -81,7 +82,7 @@ class Checker:
         return [name for name in definitions if name in relying]
 
     def term_checker(self, name: str, unsafe: bool = False) -> TermChecker:
-        subject = Subject([], False, 0, self.mentions.setdefault(name, set()))
+        subject = Subject([], [], 0, self.mentions.setdefault(name, set()))
         return TermChecker(Context(self.evaluator, name, unsafe), subject, self)
 
     def check_datatype(self, datatype: core.Datatype) -> None:
@@ -106,7 +107,6 @@ class Checker:
     def check_def(self, definition: core.Definition) -> None:
         """A template is checked once with unknown `~` arguments, which it may use any number of times."""
         checker = self.term_checker(definition.name, definition.unsafe)
-        checker.subject.is_template = definition.template_count > 0
         context, body, type_ = checker.context, definition.body, self.evaluator.signature(definition)
         templates = definition.parameters[: definition.template_count]
         for place, binder in enumerate(templates):
@@ -119,7 +119,14 @@ class Checker:
             type_, body = arrow.result(context.bind(binder, arrow.domain, Quantity.ERASED)), body.body
             context.locals[binder].is_template = True
             checker.subject.columns.append(None)
+            checker.subject.templates.append(binder)
         self.check_body(replace(definition, body=body), type_, checker)
+        self.running[definition.name] = [bool(context.uses.get(binder)) for binder in templates]
+
+    def running_parameters(self, template: core.Definition) -> list[bool]:
+        """Which of its `~` parameters a template uses in live code."""
+        self.definition(template.name)
+        return self.running[template.name]
 
     def check_body(self, definition: core.Definition, type_: Value, checker: TermChecker) -> None:
         """The body and the type are those that are left after the `~` parameters."""

@@ -44,4 +44,4 @@ def check_rewrite(checker: TermChecker, term: core.Rewrite, wanted: Value, live:
     if not context.fits(claimed, wanted):
         raise context.rejection(term.span, wanted, claimed)
     body = checker.check(term.body, applied(motive, equation.left, values.REFLEXIVITY), live)
-    return typed.Rewritten(term.span, wanted, body)
+    return typed.Rewritten(body)

@@ -51,6 +51,7 @@ class FunctionChecker:
             return self.matcher(term, arrow, slots)
         context, binder, quantity = self.context, term.binder, arrow.quantity
         if quantity == Quantity.ONCE and term.reusable:
+            context.require_inferrable(slots[0], binder.name, arrow.domain, term.span)
             context.require_reusable(binder.name, arrow.domain, term.span)
             quantity = Quantity.MANY
         unknown = context.patterns[slots[0]] = context.bind(binder, arrow.domain, quantity, slots[0])
@@ -60,7 +61,7 @@ class FunctionChecker:
         return body
 
     def matcher(self, term: core.Matcher, arrow: Arrow, slots: list[Binder]) -> typed.Expression:
-        context, family = self.context, self.evaluator.reduce(arrow.domain)
+        context, family = self.context, self.context.nesting.family_of(slots[0], arrow.domain)
         if self.live and arrow.quantity == Quantity.ERASED:
             raise context.rejection(
                 term.span, "a live scrutinee (a - scrutinee matches only in a dead region)"
@@ -114,8 +115,11 @@ class FunctionChecker:
                 lambda field: after((*given, field), Frame({binder: field}, frame)),
             )
 
+        parameters = self.evaluator.parameters_of(family)
+        for field, (_, type_) in zip(fields, constructor.fields, strict=False):
+            self.context.nesting.add_field(field, type_, parameters, slots[0])
         self.context.patterns[slots[0]] = Matched(arm, fields)
-        body = self.check(arm.body, after((), self.evaluator.parameters_of(family)), fields + slots[1:])
+        body = self.check(arm.body, after((), parameters), fields + slots[1:])
         return typed.Arm(arm.constructor, arm.bits, [field for field in fields if field.quantity], body)
 
     def is_unreachable(self) -> bool:

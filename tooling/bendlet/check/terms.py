@@ -17,7 +17,7 @@ from bendlet.errors import Unsupported, counted
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
 from bendlet.resolve.core import Binder, display
-from bendlet.resolve.program import IO_TYPE, base_name
+from bendlet.resolve.program import IO_TYPE
 from bendlet.source import Span
 
 UNFILLED = "a filled definition (an unfilled law is a dead claim: live code cannot use it)"
@@ -30,16 +30,18 @@ class Instances(Protocol):
         self, template: core.Definition, arguments: list[core.Term], span: Span, caller: "TermChecker"
     ) -> tuple[str, Value]: ...
 
+    def running_parameters(self, template: core.Definition) -> list[bool]: ...
+
 
 @dataclass
 class Subject:
     """The def whose body is being checked. `mentions` collects the globals that it names.
 
-    `columns` are its parameters, with None for each that is erased.
+    `columns` are its parameters, with None for each that is erased. `templates` are its `~` parameters.
     """
 
     columns: list[Binder | None]
-    is_template: bool
+    templates: list[Binder]
     instance_depth: int
     mentions: set[str]
 
@@ -84,8 +86,6 @@ class TermChecker:
                 return typed.Erased()
             case core.Hole():
                 raise self.context.rejection(term.span, wanted, term)
-            case core.Apply(span, core.Global(at, "Chan.send"), arguments) if self.wants_old_send(wanted):
-                found, type_ = self.call(span, core.Global(at, base_name("_send_or_not")), arguments, live)
             case _:
                 found, type_ = self.infer(term, live)
         if not self.context.fits(type_, wanted):
@@ -95,11 +95,6 @@ class TermChecker:
                 rejection.note = "this call is missing arguments."
             raise rejection
         return found
-
-    def wants_old_send(self, wanted: Value) -> bool:
-        """Until its last releases, upstream's `Chan.send` answered with a Bool. Books use both forms."""
-        older = values.Call("IO", (values.Call("Bool", ()),))
-        return self.program.in_base("Chan.send") and self.context.fits(older, wanted)
 
     def infer(self, term: core.Term, live: bool) -> Inferred:
         match term:
@@ -198,7 +193,7 @@ class TermChecker:
                 )
             return typed.Erased(), self.arguments(span, type_, arguments, live)[2]
         if live:
-            instantiates = declared.template_count > 0 and not self.subject.is_template
+            instantiates = declared.template_count > 0 and not self.subject.templates
             may_be_unfilled = name == context.name or (context.unsafe and not instantiates)
             if not self.evaluator.is_filled(declared) and not may_be_unfilled:
                 raise context.rejection(function.span, UNFILLED, function)
@@ -208,7 +203,33 @@ class TermChecker:
             if name == context.name and not context.unsafe and not self.decreases(arguments):
                 raise context.rejection(function.span, NOT_DECREASING, function)
         checked, given, result = self.arguments(span, type_, arguments, live)
+        if live and self.subject.templates and declared.template_count and not context.unsafe:
+            self.running_arguments(declared, type_, arguments)
         return typed.Call(span, name, checked, given, function.bang), result
+
+    def running_arguments(self, template: core.Definition, type_: Value, arguments: list[core.Term]) -> None:
+        """A template is checked before it has instances, so no instance shows that these `~` arguments run.
+
+        They are checked here as live, or a law could be its own premise. One may run any number of times.
+        """
+        context, own = self.context, self.subject.templates
+        is_recursive = template.name == context.name
+        running = [True] * len(own) if is_recursive else self.instances.running_parameters(template)
+        for place, (argument, runs) in enumerate(zip(arguments, running, strict=False)):
+            arrow = self.evaluator.reduce(type_)
+            assert isinstance(arrow, values.Arrow)
+            type_ = arrow.result(context.value(argument))
+            if not runs or (
+                is_recursive and isinstance(argument, core.Variable) and argument.binder is own[place]
+            ):
+                continue
+            outside, context.uses = context.uses, {}
+            self.check(argument, arrow.domain, True)
+            inside, context.uses = context.uses, outside
+            for binder, count in inside.items():
+                local = context.locals[binder]
+                if count and not (local.quantity and context.is_reusable(local.type)):
+                    outside[binder] = outside.get(binder, 0) + min(local.quantity + 1, Quantity.MANY)
 
     def decreases(self, arguments: list[core.Term]) -> bool:
         pairs = zip(arguments, self.subject.columns, strict=False)
@@ -279,6 +300,10 @@ class TermChecker:
         inferred = []
         for binder, value in zip(term.binders, term.values, strict=True):
             checked, type_ = self.infer(value, live and binder.quantity != Quantity.ERASED)
+            if isinstance(value, core.Variable):
+                context.require_inferrable(
+                    context.locals[value.binder].slot, value.binder.name, type_, value.span
+                )
             if binder.quantity == Quantity.MANY:
                 context.require_reusable(binder.name, type_, binder.span)
             inferred.append((binder, value, checked, type_))

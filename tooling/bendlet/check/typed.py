@@ -76,8 +76,6 @@ class Let(Expression):
 class Rewritten(Expression):
     """A term that an equation has given another type."""
 
-    span: Span
-    type: Value
     body: Expression
 
 

@@ -33,6 +33,7 @@ ARITHMETIC = {
     "U32.add": "{0} + {1}",
     "U32.sub": "{0} - {1}",
     "U32.mul": "{0} * {1}",
+    "U32.mac_hi": "(u32)(((u64){0} * {1} + {2} + {3}) >> 32)",
     "U32.div": "{1} ? {0} / {1} : 0",
     "U32.mod": "{1} ? {0} % {1} : {0}",
     "U32.and": "{0} & {1}",
@@ -68,6 +69,8 @@ ARITHMETIC = {
     "F32.from_nat": "(f32){0}",
     "F32.bits": "f32_to_bits({0})",
     "_f32_from_bits": "f32_from_bits({0})",
+    "_select": "{2} ^ (({1} ^ {2}) & -{0})",
+    "_select_nat": "{2} ^ (({1} ^ {2}) & -(u64){0})",
     # These three come from lower/idioms.py.
     "_shift_signed": "{1} < 32 ? (u32)((int){0} >> {1}) : 0",
     "_below": "(u32)(((u64){0} - {1}) >> 63)",

@@ -6,7 +6,7 @@ A let closes the whole queue.
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from bendlet import limits
@@ -15,7 +15,7 @@ from bendlet.parse import syntax
 from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
 from bendlet.resolve.core import Binder
-from bendlet.resolve.patterns import Destructure, Pattern, check_patterns, read_pattern
+from bendlet.resolve.patterns import Destructure, Pattern, binders_in, read_pattern
 from bendlet.resolve.program import Module
 from bendlet.resolve.scope import Case, Scope
 from bendlet.source import Span
@@ -89,6 +89,28 @@ class BodyResolver:
         self.branches = 0
         self.unnamed = itertools.count(1)
         self.reached: set[syntax.Term] = set()
+        self.is_unused = False
+
+    def read_unused(self, body: syntax.Term, patterns: Sequence[Pattern] = ()) -> None:
+        """Text that is never checked, such as a row that nothing reaches, must still be well formed."""
+        mark, was_unused, self.is_unused = self.scope.mark(), self.is_unused, True
+        for binder in binders_in(patterns):
+            self.scope.bind(binder.name, binder)
+        while isinstance(body, syntax.Let):
+            for value in body.values:
+                self.term(value, None)
+            for binder in binders_in([read_pattern(pattern, self.module) for pattern in body.patterns]):
+                self.scope.bind(binder.name, binder)
+            body = body.body
+        if isinstance(body, syntax.Match):
+            for scrutinee in body.scrutinees:
+                self.term(scrutinee, None)
+            for row in body.rows:
+                self.read_unused(row.body, [read_pattern(pattern, self.module) for pattern in row.patterns])
+        else:
+            self.term(body, None)
+        self.scope.unwind(mark)
+        self.is_unused = was_unused
 
     def body(self, body: syntax.Term, queue: Queue, namespace: str | None = None) -> core.Term:
         if isinstance(body, syntax.Match):
@@ -119,7 +141,7 @@ class BodyResolver:
         tree = self.tree(match.span, columns, rows, queue)
         for row in rows:
             if row.body not in self.reached:
-                check_patterns(row.body, self.module)
+                self.read_unused(row.body, row.patterns)
         return tree
 
     def column(self, scrutinee: syntax.Term, header: Span) -> Column:

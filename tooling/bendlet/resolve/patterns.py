@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from bendlet import limits
 from bendlet.errors import Rejected, Unsupported, counted
 from bendlet.parse import syntax
@@ -50,12 +52,12 @@ def read_pattern(term: syntax.Term, module: Module) -> Pattern:
         case syntax.Name() | syntax.Reusable() if is_binder(term):
             binder = read_binder(term, module)
             name = binder.name
-            if module.program.has_constructor(module.full_constructor(name, term.span)):
+            if module.program.has_constructor(module.full_name(name, term.span)):
                 advice = f"{name} is a constructor: write {name}{{}}, or rename the binder"
                 raise Rejected(term.span, f"a braced constructor pattern ({advice})")
             return binder
         case syntax.Constructor(span, name, fields):
-            full = module.full_constructor(name, span)
+            full = module.full_name(name, span)
             require_constructor(span, full, len(fields), module)
             return Destructure(span, full, [read_pattern(field, module) for field in fields])
         case syntax.Successor(span, count, rest) if count <= UNARY_LIMIT:
@@ -108,14 +110,9 @@ def require_constructor(span: Span, name: str, field_count: int, module: Module)
         raise Rejected(span, f"a {display(name)} pattern with {counted(len(constructor.fields), 'field')}")
 
 
-def check_patterns(body: syntax.Term, module: Module) -> None:
-    """A row that can never be reached goes unchecked, except that its patterns must be well formed."""
-    while isinstance(body, syntax.Let):
-        for pattern in body.patterns:
-            read_pattern(pattern, module)
-        body = body.body
-    if isinstance(body, syntax.Match):
-        for row in body.rows:
-            for pattern in row.patterns:
-                read_pattern(pattern, module)
-            check_patterns(row.body, module)
+def binders_in(patterns: Sequence[Pattern]) -> Iterator[Binder]:
+    for pattern in patterns:
+        if isinstance(pattern, Binder):
+            yield pattern
+        else:
+            yield from binders_in(pattern.fields)

@@ -83,12 +83,11 @@ class Module:
         return self.prefix + name
 
     def full_name(self, name: str, span: Span) -> str:
-        return self.look_up(name, span, self.program.has_global)
+        """Defs, types and constructors share their names, so a file's own def hides Base's constructor."""
 
-    def full_constructor(self, name: str, span: Span) -> str:
-        return self.look_up(name, span, self.program.has_constructor)
+        def exists(name: str) -> bool:
+            return self.program.has_global(name) or self.program.has_constructor(name)
 
-    def look_up(self, name: str, span: Span, exists: Callable[[str], bool]) -> str:
         alias, dot, rest = name.partition(".")
         if dot and alias in self.aliases:
             full = self.aliases[alias] + rest

@@ -7,7 +7,7 @@ from bendlet.parse.syntax import Quantity
 from bendlet.resolve import core
 from bendlet.resolve.bodies import BodyResolver, Queue
 from bendlet.resolve.patterns import QUANTIFIED_DATATYPE, UNARY_LIMIT, read_binder
-from bendlet.resolve.program import Module, base_name
+from bendlet.resolve.program import Module
 from bendlet.resolve.scope import Scope
 from bendlet.resolve.substitution import Substitution
 from bendlet.source import Span
@@ -59,9 +59,11 @@ class TermResolver:
             case syntax.Operator():
                 return self.operator(term, namespace)
             case syntax.Namespaced(_, body, type_):
+                if not isinstance(type_, syntax.Name):
+                    self.bodies.read_unused(type_)
                 return self.term(body, self.namespace_of(type_))
             case syntax.Constructor(span, name, fields):
-                return core.Construct(span, self.module.full_constructor(name, span), self.terms(fields))
+                return core.Construct(span, self.module.full_name(name, span), self.terms(fields))
             case syntax.Successor(span, count, rest):
                 return successors(span, count, self.term(rest))
             case syntax.Family(span, name, arguments):
@@ -117,9 +119,7 @@ class TermResolver:
                 return core.Hole(span, name_)
             case syntax.Matcher(span, rows, default):
                 arms = [
-                    core.Arm(
-                        key.span, self.module.full_constructor(key.text, key.span), None, self.term(body)
-                    )
+                    core.Arm(key.span, self.module.full_name(key.text, key.span), None, self.term(body))
                     for key, body in rows
                 ]
                 return core.Matcher(span, arms, self.term(default) if default else None)
@@ -139,9 +139,6 @@ class TermResolver:
     def call(self, call: syntax.Call, namespace: str | None) -> core.Term:
         function = self.term(call.function)
         name = function.name if isinstance(function, core.Global) else ""
-        if name == "List.map" and len(call.arguments) > 4 and self.program.in_base(name):
-            name = base_name("_map_at_quantities")  # upstream has had both signatures
-            function = core.Global(function.span, name)
         if call.bang:
             if not isinstance(function, core.Global):
                 raise unexpected(call.function.span, "a named def before ! (only f!(..) offloads)")
@@ -165,6 +162,8 @@ class TermResolver:
             return core.Meet(span, left, right)
         if symbol not in METHODS:
             function = core.Global(operator.symbol, TYPE_OPERATORS.get(symbol) or TRANSPARENT[symbol])
+        elif namespace is None and self.bodies.is_unused:
+            function = core.Global(operator.symbol, symbol)
         elif namespace is None:
             raise Rejected(operator.symbol, f"a type for this operator (write (a {symbol} b : Nat))")
         elif not namespace:
@@ -209,6 +208,8 @@ class TermResolver:
                 return core.Family(span, inner.name, quantities(span, Quantity.MANY, count) + rest)
         if isinstance(marked.term, syntax.Name):
             read_binder(marked, self.module)
+            if self.bodies.is_unused:
+                return inner
             raise Rejected(span, "a bound variable", span.text)
         raise unexpected(span, QUANTIFIED_DATATYPE)
 

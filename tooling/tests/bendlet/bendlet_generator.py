@@ -80,6 +80,7 @@ def generate(seed, flat, defs=10, offloaded=False):
     body, result = calls.pop()
     for call, type_ in reversed(calls):
         body, result = Construct("Tuple", (call, body)), Type("Pair", (type_, result))
+    body, result = Construct("Tuple", (generator.mention_types(), body)), Type("Pair", (U32, result))
     generator.program.defs["main"] = Def("main", (), result, body)
     return str(generator.program), printed(generator.program, body, result, 2 * defs * STEPS_A_CALL) + "\n"
 
@@ -89,7 +90,7 @@ def generate_forking(seed, defs=2):
     generator = Generator(seed, flat=True)
     for _ in range(4):
         generator.add_datatype()
-    body, result = Literal(U32, 0), U32
+    body, result = generator.mention_types(), U32
     for _ in range(defs):
         generator.add_def(bang=False)
         callee = next(each for each in reversed(generator.program.defs.values()) if each.name[0] == "f")
@@ -172,6 +173,16 @@ class Generator:
                 pass
             del self.program.defs[name]
 
+    def mention_types(self):
+        """A U32 made from a value of each datatype. Upstream's C lacks a type that only a lambda's type
+        names.
+        """
+        binders = tuple(self.binder(each) for each in dict.fromkeys(self.data_types))
+        term = self.digest(binders, Literal(U32, 0))
+        for each in binders:
+            term = Let((each,), (self.built(each.type, [], 0),), term)
+        return term
+
     def add_fork(self, callee):
         """Gives a `!` call of a new def, whose leaves call `callee`."""
         name, depth, below = f"spread{next(self.numbers)}", self.binder(NAT, 1), self.binder(NAT, 1)
@@ -243,14 +254,21 @@ class Generator:
             self.smaller = outer_smaller
         return Match(tuple(each.name for each in columns), tuple(rows))
 
-    def pattern(self, type_, depth, bound):
+    def pattern(self, type_, depth, bound, reusable=0.6):
         constructors = self.program.constructors(type_)
         if depth and type_ in LITERALS and self.chance(0.4 if constructors else 0.7):
             return Literal(type_, self.random.choice(LITERALS[type_][:4]))
         if depth and constructors and self.chance(0.4 * depth):
             name, fields = self.random.choice(list(constructors.items()))
-            return Construct(name, tuple(self.pattern(each, depth - 1, bound) for each in fields))
-        bound.append(self.binder(type_))
+            chances = (
+                [0.6, 0] if name == "Tuple" and depth < 2 else [0.6] * len(fields)
+            )  # see check/nesting.py
+            parts = (
+                self.pattern(each, depth - 1, bound, chance)
+                for each, chance in zip(fields, chances, strict=True)
+            )
+            return Construct(name, tuple(parts))
+        bound.append(self.binder(type_, reusable))
         return bound[-1]
 
     def lets(self, type_, scope, count, size, bound=()):
@@ -347,6 +365,10 @@ class Generator:
         held = [each.type for each in scope if each.type.name == "Function" and each.type.parts[1] == type_]
         function_type = self.random.choice(held or [Type("Function", (self.any_type(), type_))])
         function, argument = self.terms([function_type, function_type.parts[0]], scope, size - 1)
+        if isinstance(function, Let | Apply):  # upstream cannot build a call whose head comes to a let
+            function = Call(
+                "Pair.fst", (Construct("Tuple", (function, Literal(U32, 0))),), (function_type, U32)
+            )
         return Apply(function, function_type, argument)
 
     def arguments(self, callee, scope, size, most_fuel=3, count=None):

@@ -46,8 +46,8 @@ def sample(type_, chance):
         "U32": lambda: str(chance.choice([0, 1, 7, 2**31, 2**32 - 1, chance.getrandbits(32)])),
         "Bool": lambda: chance.choice(["True{}", "False{}"]),
         "Cmp": lambda: chance.choice(["LT{}", "EQ{}", "GT{}"]),
-        "Char": lambda: chance.choice(["'a'", "'é'"]),
-        "String": lambda: chance.choice(['""', '"a"', '"bé c"']),
+        "Char": lambda: chance.choice(["'a'", "'é'", "'Z'", "' '", "'7'"]),
+        "String": lambda: chance.choice(['""', '"a"', '" Ba\\na "', '"bé c"']),
         "Quant": lambda: "&2",
         "Kind": lambda: "Nat",
         "List<a, A>": lambda: several("Nat"),
@@ -62,7 +62,13 @@ SAME_AS = {"A": "Nat", "T": "Nat", "List<b, B>": "List<a, A>", "": "Quant", "Dat
 SAME_AS |= {"Kind(a)": "Kind", "Kind(b)": "Kind"}
 WRITTEN_OUT = [
     ("List<Nat>", "List.map(~Nat, ~Nat, ~Nat.double, [1n, 2n])"),
-    ("+List<Nat>", "List.map(~&1, ~&2, ~Nat, ~Nat, ~Nat.double, [1n, 2n])"),
+    ("Bool", "List.any(~&1, ~Nat, ~(n => Nat.is_lt(n, 3n)), [4n, 1n])"),
+    ("Bool", "List.all(~&1, ~Nat, ~(n => Nat.is_lt(n, 3n)), [1n, 4n])"),
+    ("Bool", "List.contains(~Nat, ~Nat.is_lt, [4n, 5n], 3n)"),
+    ("Maybe<&2, Nat>", "List.find(~Nat, ~(n => Nat.is_lt(n, 3n)), [4n, 2n, 1n])"),
+    ("+List<Nat>", "List.sort(~Nat, ~Nat.is_le, [4n, 1n, 2n])"),
+    ("String", "List.show(~&1, ~Nat, ~Nat.show, [4n, 1n])"),
+    ("List<Nat>", "Array.to_list(~Nat, Array.map(~Nat, ~Nat, ~Nat.double, ANode{ALeaf{1n}, ALeaf{2n}}))"),
     ("+List<Nat>", "List.filter(~Nat, ~(n => Nat.is_lt(n, 3n)), [4n, 1n, 2n])"),
     ("Nat", "List.foldl(~&1, ~Nat, ~Nat, ~Nat.sub, [1n, 2n], 9n)"),
     ("Nat", "List.foldr(~&1, ~Nat, ~Nat, ~Nat.sub, [9n, 5n], 1n)"),
@@ -81,6 +87,8 @@ def calls(directory, chance):
             written = "" if type_.domain.span is type_.binder.span else type_.domain.span.text
             arguments.append(sample(SAME_AS.get(written, written), chance))
             type_ = type_.codomain
+        if name.endswith("_hi"):  # the equations count to 2^32 in unary; the next test has these
+            continue
         if name in ("U32.to_nat", "Array.new"):  # the equations count in unary
             arguments[name == "Array.new"] = "37" if name == "U32.to_nat" else "2n"
         result = re.sub(r"\b[ab]\b", "&2", re.sub(r"\b[ABT]\b", "Nat", type_.span.text))
@@ -104,6 +112,22 @@ def test_the_equations_give_what_the_compiled_forms_give(seed, tmp_path, monkeyp
     assert in_the_checker() + "\n" == compiled
     monkeypatch.setattr(evaluate, "NATIVE", {})
     assert in_the_checker() + "\n" == compiled
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_wide_products_are_pythons(seed, tmp_path):
+    chance, terms, wanted = random.Random(seed), [], []
+    for _ in range(8):
+        words = [chance.choice([0, 1, 2**32 - 1, chance.getrandbits(32)]) for _ in range(8)]
+        a, b, c, d = (low + (high << 32) for low, high in zip(words[::2], words[1::2], strict=True))
+        terms += [f"U32.mac64({place}, {str(words)[1:-1]})" for place in range(5)]
+        wanted += [(a * b + c + d) >> 32 * place & 2**32 - 1 for place in range(5)]
+        a, b, c, d = words[:4]
+        terms += [f"U32.mul_hi({a}, {b})", f"U32.add_hi({a}, {b})", f"U32.mac_hi({a}, {b}, {c}, {d})"]
+        wanted += [a * b >> 32, (a + b) >> 32, (a * b + c + d) >> 32]
+    assert run(build_text(tmp_path, f"def main() -> List<U32>: [{', '.join(terms)}]")).stdout == f"{wanted}\n"
+    law = f"def same() -> {{[{', '.join(terms)}] == {wanted} : List<U32>}}: {{==}}"
+    assert bendlet(write(tmp_path, law)).status == 0
 
 
 def test_division_in_the_checker_is_the_compiled_one(tmp_path):

@@ -16,6 +16,19 @@ UNFILLED = "a filled definition (an unfilled law is a dead claim: live code cann
 APP = "def app(~f: Nat -> Nat, x: Nat) -> Nat: f(x) / "
 
 SYNTAX = {
+    "tilde-in-a-dead-row": (
+        "def f(b: Bool) -> U32: /   match b: /     case _: 0 /     case _: U32.inc(§~1)",
+        "a term",
+    ),
+    "plus-in-a-dead-row": (
+        "def f(b: Bool) -> U32: /   match b: /     case _: 0 /     case _: x = {0 : §+U32}; x",
+        "a quantified datatype after +",
+    ),
+    "plus-after-colon": ("def f() -> U32: (1 + 2 : §+U32)", "a quantified datatype after +"),
+    "older-list-map": (
+        "def f() -> +List<Nat>: List.map(~&1, ~&2, ~Nat, §~Nat, ~Nat.double, [])",
+        "List.map takes 3 ~",
+    ),
     "hex": ("def f() -> U32: 0§x1", "a numeric literal (NUMBER is U32, NUMBER n is Nat)"),
     "float-without-fraction": ("def f() -> F32: 1§e3", "a numeric literal"),
     "float-ending-in-point": ("def f() -> F32: 1§.", "a numeric literal"),
@@ -204,6 +217,21 @@ MATCHES = {
 }
 
 INFERENCE_AND_TEMPLATES = {
+    "plus-on-a-third-part": (
+        "def f(p: U32 & U32 & U32) -> U32: /   (a, b, §+c) = p /   c",
+        "+copy = {c : U32}",
+    ),
+    "let-of-a-third-part": (
+        "def f(p: U32 & U32 & U32) -> U32: /   (a, b, c) = p /   d = §c /   d",
+        CANNOT_INFER,
+    ),
+    "plus-in-a-left-pair": ("def f(p: (U32 & Nat) & U32) -> U32: /   ((a, §+b), c) = p /   c", CANNOT_INFER),
+    "plus-in-a-later-match": (
+        "def f(p: U32 & Maybe<(U32 & U32)>) -> U32: /   (a, m) = p /   match m: "
+        "/     case Some{(b, §+c)}: c /     case _: a",
+        CANNOT_INFER,
+    ),
+    "older-send": ("def f(c: Chan(U32)) -> IO(Bool): §Chan.send(U32, c, 1)", "Result<&1, &1, U32, Unit>"),
     "literal-let": ("def f() -> U32: /   x = §5 /   x", CANNOT_INFER),
     "namespace-is-no-annotation": ("def f() -> U32: /   x = (§5 : U32) /   x", CANNOT_INFER),
     "tuple-let": ("def f(a: U32) -> U32: /   p = §(a, 1) /   0", CANNOT_INFER),
@@ -336,6 +364,7 @@ def test_a_diagnostic_has_upstreams_shape_and_a_place(tmp_path, monkeypatch):
             "the alias U32 shadows",
         ),
         ("import ./lib.bend as L\ndef g() -> U32: one()", "def one() -> U32: 1", "a defined name"),
+        ("import ./lib.bend as L", "def Some(x: U32) -> Maybe<U32>: Some{x}", "a declared constructor"),
         ("import ./lib.bend as L", "def Set() -> U32: 1", "duplicate declaration: Set"),
         ("import ./lib.bend as L", "def unused() -> U32: 1n", "At: lib.bend:2:22"),
     ],

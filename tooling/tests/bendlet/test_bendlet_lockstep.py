@@ -136,7 +136,7 @@ def on_edge_values():
         parameters, result = signature(name)
         forms = [OPERANDS[each] if name != "Nat.mul" else "small({})" for each in parameters]
         for pair in (("x", "y"), ("x", "3"), ("x", "0"), ("13", "y"))[: 1 + 3 * (len(forms) > 1)]:
-            call = f"{name}({', '.join(form.format(at) for form, at in zip(forms, pair, strict=False))})"
+            call = f"{name}({', '.join(form.format(at) for form, at in zip(forms, pair * 2, strict=False))})"
             lines.append(
                 f"  s{len(lines) + 1} = (s{len(lines)} * 31 + {RESULTS[result].format(call)} : U32)\n"
             )

@@ -17,6 +17,7 @@ SAMPLES = {
     "U32": ["0", "9", "4294967295"],
     "String": ['""', '"ab"'],
     "+List<Nat>": ["[]", "[4n]", "[1n, 2n, 3n]"],
+    "Nat -> Nat": ["~Nat.double", "~(n => 1n+n)", "~(_ => 0n)"],
     "Tree": ["Leaf{3n}", "Fork{Leaf{1n}, Fork{Leaf{2n}, Leaf{4n}}}"],
 }
 SWAPS = [
@@ -51,8 +52,8 @@ def laws_hold_when_compiled(directory, program, laws):
     """Both sides of each law, on small inputs, as the C compiler works them out."""
     defs, types, sides = [], [], ([], [])
     for name, clauses, *terms, type_ in LAW.findall(laws):
-        variables = re.findall(r"for [-+]?(\w+): (.*)", clauses)
-        parameters = ", ".join(f"+{variable}: {of}" for variable, of in variables)
+        variables = re.findall(r"for [-+~]?(\w+): (.*)", clauses)
+        parameters = ", ".join(f"{'~' if '->' in of else '+'}{variable}: {of}" for variable, of in variables)
         inputs = list(itertools.product(*(SAMPLES[of] for _, of in variables)))
         types.append(f"List<&1, {type_}>")
         for side, term in enumerate(terms):
@@ -95,7 +96,7 @@ def mutant(text, chance):
 
 
 @pytest.mark.parametrize("seed", seeds(2))
-@pytest.mark.parametrize("name", ["arithmetic", "truth", "lists", "trees"])
+@pytest.mark.parametrize("name", ["arithmetic", "truth", "lists", "trees", "templates"])
 def test_a_mutant_that_checks_is_still_true(name, seed, tmp_path):
     chance, rejected = random.Random(seed), 0
     original = (PROOFS[0].parent / f"{name}.bend").read_text()
@@ -107,6 +108,26 @@ def test_a_mutant_that_checks_is_still_true(name, seed, tmp_path):
         if outcome.status == 0:
             assert laws_hold_when_compiled(tmp_path, text, text), text
     assert rejected >= 15
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+def test_no_law_of_a_template_is_its_own_premise(seed, tmp_path):
+    """Each law, true or not, is given a proof that hands it back to itself through some templates."""
+    chance, original = random.Random(seed), (PROOFS[0].parent / "templates.bend").read_text()
+    helpers = original.partition("law ")[0] + (
+        "def passed(~T: Type, ~evidence: T) -> T: given(~T, ~evidence)\n"
+        "def called(~T: Type, ~make: Unit -> T) -> T: make(Unit{})\n"
+        "def unerased(~T: Type, evidence: T) -> T: evidence\n"
+    )
+    ways = ["given(~{}, ~{})", "passed(~{}, ~{})", "called(~{}, ~(_ => {}))", "unerased(~{}, {})"]
+    for law in LAW.finditer(original.replace("2n", f"{chance.randrange(3)}n")):
+        names = re.findall(r"for [-+]?(~?\w+):", law[2])
+        claim, proof = law[0].splitlines()[-1].strip(), f"{law[1]}({', '.join(names)})"
+        for way in [ways[0], *chance.choices(ways, k=chance.randrange(3))]:
+            proof = way.format(claim, proof)
+        text = f"{helpers}{law[0]}\ndef {law[1]}({', '.join(names).replace('~', '')}): {proof}\n"
+        outcome = bendlet(write(tmp_path, text, base=False), "--check-only")
+        assert outcome.status == 1 and "a decreasing self-call" in outcome.stderr, text
 
 
 FALSE = "{0n == 1n : Nat}"
@@ -148,6 +169,24 @@ CHEATS = {
     "template-argument": (
         f"def use(~e: {FALSE}) -> {FALSE}: e\ndef cheat() -> {FALSE}: use(~cheat())",
         "a filled definition",
+    ),
+    "erased-evidence-for-a-template": (
+        f"def use(~e: {FALSE}) -> {FALSE}: e\ndef cheat(~n: Nat, -e: {FALSE}) -> {FALSE}: use(~e)",
+        "- expected : -e",
+    ),
+    "a-function-copied-by-a-template": (
+        "def two(~f: Nat -> Nat) -> Nat: f(f(0n))\ndef cheat(~n: Nat, g: Nat -> Nat) -> Nat: two(~g)",
+        "consumed more than once",
+    ),
+    "a-templates-own-argument": (
+        f"def cheat(~e: Maybe<{FALSE}>, n: Nat) -> Nat:\n  match n:\n    case 0n: 0n\n"
+        "    case 1n+k: cheat(~Some{later()}, k)\n"
+        f"def later() -> {FALSE}: ?TODO",
+        "a filled definition",
+    ),
+    "searches-do-not-commute": (
+        "def cheat(-xs: +List<Bool>) -> {List.any(~&2, ~Bool, ~Bool.not, xs) == False{} : Bool}: {==}",
+        "- observed : False{}",
     ),
     "another-arm's-knowledge": (
         "def cheat(b: Bool) -> {b == True{} : Bool}:\n  match b:\n    case True{}: {==}\n    case _: {==}",

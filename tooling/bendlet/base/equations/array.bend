@@ -37,12 +37,35 @@ def _swap_sized(-T: Type, sized: Array<T> & U32, +index: U32, value: T) -> Array
 
 def Array.swap(T, array, index, value): _swap_sized(T, Array.size(T, array), index, value)
 
+def _with_cell(-T: Data, swapped: Array<T> & T, whole: Array<T>) -> Array<T> & T:
+  (_, cell) = swapped
+  (whole, cell)
+
 @unsafe
 def Array.get(T, array, index):
   +whole = array
-  (whole, Pair.snd(Array<T>, T, Array.swap(T, whole, index, _first_cell(T, whole))))
+  _with_cell(T, Array.swap(T, whole, index, _first_cell(T, whole)), whole)
 
 def _first_cell(-T: Type, array: Array<T>) -> T:
   match array:
     case ANode{front, _}: _first_cell(T, front)
     case ALeaf{cell}: cell
+
+def _without_old(-T: Type, swapped: Array<T> & T) -> Array<T>:
+  (array, _) = swapped
+  array
+
+def Array.set(T, array, index, value): _without_old(T, Array.swap(T, array, index, value))
+
+def Array.to_list(T, array): _cells_onto(T, array, [])
+
+def _twins(-T: Data, fronts: Array<T> & Array<T>, backs: Array<T> & Array<T>) -> Array<T> & Array<T>:
+  match fronts backs:
+    case Tuple{front, other_front} Tuple{back, other_back}: (ANode{front, back}, ANode{other_front, other_back})
+
+def Array.clone(T, array):
+  match array:
+    case ANode{front, back}: _twins(T, Array.clone(T, front), Array.clone(T, back))
+    case ALeaf{+cell}: (ALeaf{cell}, ALeaf{cell})
+
+def Array.map(T, U, change, array): _map_first(T, U, change, Array.get(T, array, 0))

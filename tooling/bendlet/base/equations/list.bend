@@ -91,11 +91,6 @@ def List.map(A, B, change, items):
     case item <> more: change(item) <> List.map(A, B, change, more)
     case []: []
 
-def _map_at_quantities(a, b, A, B, change, items):
-  match items:
-    case item <> more: change(item) <> _map_at_quantities(a, b, A, B, change, more)
-    case []: []
-
 def List.filter.put(-A: Data, item: A, rest: +List<A>, is_kept: Bool) -> +List<A>:
   match is_kept:
     case True{}: item <> rest
@@ -115,3 +110,60 @@ def List.foldr(a, A, B, step, items, state):
   match items:
     case item <> more: step(item, List.foldr(a, A, B, step, more, state))
     case []: state
+
+# The searches stick where upstream's do, but in private defs, so a step that fails there is "unsupported".
+
+def _or_else(is_found: Bool, later: Bool) -> Bool:
+  match is_found:
+    case True{}: True{}
+    case False{}: later
+
+def _and_then(is_right: Bool, later: Bool) -> Bool:
+  match is_right:
+    case True{}: later
+    case False{}: False{}
+
+def _this_or(-A: Data, is_found: Bool, item: A, later: Maybe<&2, A>) -> Maybe<&2, A>:
+  match is_found:
+    case True{}: Some{item}
+    case False{}: later
+
+def List.any(a, A, test, items):
+  match items:
+    case item <> more: _or_else(test(item), List.any(a, A, test, more))
+    case []: False{}
+
+def List.all(a, A, test, items):
+  match items:
+    case item <> more: _and_then(test(item), List.all(a, A, test, more))
+    case []: True{}
+
+def List.find(A, wanted, items):
+  match items:
+    case +item <> more: _this_or(A, wanted(item), item, List.find(A, wanted, more))
+    case []: None{}
+
+def List.contains(A, equal, items, sought):
+  match items:
+    case item <> more: _or_else(equal(item, sought), List.contains(A, equal, more, sought))
+    case []: False{}
+
+def _show_rest(~a: Quant, ~A: Kind(a), ~show: A -> String, items: List<a, A>) -> String:
+  match items:
+    case item <> more: ", " ++ show(item) ++ _show_rest(~a, ~A, ~show, more)
+    case []: "]"
+
+def List.show(a, A, show, items):
+  match items:
+    case item <> more: "[" ++ show(item) ++ _show_rest(a, A, show, more)
+    case []: "[]"
+
+def List.sort.runs(-A: Data, items: +List<A>) -> +List<+List<A>>:
+  match items:
+    case item <> more: [item] <> List.sort.runs(A, more)
+    case []: []
+
+def List.sort(A, in_order, items):
+  match items:
+    case []: []
+    case _: _sorted(A, in_order, items)

@@ -158,3 +158,14 @@ def F32.min(left, right):
 def F32.max(left, right):
   match left right:
     case F32{+_left} F32{+_right}: Bool.pick(F32, F32.is_lt(left, right), right, left)
+
+# What overflows 32 bits.
+
+def _high_word(value: Nat) -> U32:
+  U32.from_nat((value / (65536n * 65536n) : Nat))
+
+def U32.mul_hi(a, b): _high_word((U32.to_nat(a) * U32.to_nat(b) : Nat))
+def U32.add_hi(a, b): _high_word((U32.to_nat(a) + U32.to_nat(b) : Nat))
+def U32.mac_hi(a, b, c, d): _high_word((U32.to_nat(a) * U32.to_nat(b) + U32.to_nat(c) + U32.to_nat(d) : Nat))
+
+def U32.clamp(value, low, high): U32.min(U32.max(value, low), high)

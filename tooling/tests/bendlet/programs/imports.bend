@@ -10,8 +10,8 @@ def width(shape: S.Shape) -> Units.Metres:
   match shape:
     case S.Square{side}: side
 
-def main() -> U32 & U32 & Result<U32, U32>:
+def main() -> U32 & U32:
   +side = (Units.Metres{1} + Units.Metres{2} : Units.Metres)
-  (area(S.area(S.Square{side})), Units.value(width(S.Square{side})), S.Done(4))
+  (area(S.area(S.Square{side})), Units.value(width(S.Square{side})))
 
-#|(9, 3, Done{4})
+#|(9, 3)

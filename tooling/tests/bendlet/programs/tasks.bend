@@ -18,7 +18,7 @@ def count_up(+channel: Chan(Nat), +count: Nat) -> IO(Unit):
     case 0n: Chan.close(Nat, channel)
     case 1n+fewer:
       do IO<Unit>:
-        was_taken : Bool <- Chan.send(Nat, channel, count)
+        sent : Result<&1, &1, Nat, Unit> <- Chan.send(Nat, channel, count)
         count_up(channel, fewer)
 
 @unsafe

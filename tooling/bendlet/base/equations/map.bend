@@ -2,6 +2,8 @@
 #
 # A key is read as a row of bits, 33 to a character: one to say that there is a character, then its code from the
 # top bit down. An MNode holds the first position at which its keys differ, so the shape depends only on the keys.
+#
+# The checker unfolds these as they stand. What sticks in a private def is "unsupported".
 
 def _symbol_bit(key: String, offset: Nat) -> Bool:
   match key offset:
@@ -118,7 +120,11 @@ def Map.pop(a, -V: Kind(a), map: Map<a, V>, key: String) -> Map<a, V> & Maybe<a,
   _remove(a, V, _look_up(a, V, map, key))
 
 def Map.del(a, -V: Kind(a), map: Map<a, V>, key: String) -> Map<a, V>:
-  Pair.fst(Map<a, V>, Maybe<a, V>, Map.pop(a, V, map, key))
+  _what_is_left(a, V, Map.pop(a, V, map, key))
+
+def _what_is_left(a, -V: Kind(a), popped: Map<a, V> & Maybe<a, V>) -> Map<a, V>:
+  (map, _) = popped
+  map
 
 def Map.new(a, -V: Kind(a)) -> Map<a, V>:
   MTip{}
@@ -135,20 +141,29 @@ def _entries_onto(a, -V: Kind(a), map: Map<a, V>, later: List<a, _Entry(a, V)>) 
 def Map.to_list(a, -V: Kind(a), map: Map<a, V>) -> List<a, _Entry(a, V)>:
   _entries_onto(a, V, map, [])
 
-def _unzip(a, -V: Kind(a), entries: List<a, _Entry(a, V)>, keys: +List<String>,
-           values: List<a, V>) -> +List<String> & List<a, V>:
-  match entries:
-    case (key, value) <> more: _unzip(a, V, more, key <> keys, value <> values)
-    case _: (List.reverse(&2, String, keys), List.reverse(a, V, values))
+def _keys_onto(a, -V: Kind(a), map: Map<a, V>, later: +List<String>) -> +List<String>:
+  match map:
+    case MNode{_, low, high}: _keys_onto(a, V, low, _keys_onto(a, V, high, later))
+    case MLeaf{key, _}: key <> later
+    case _: later
 
 def Map.keys(a, -V: Kind(a), map: Map<a, V>) -> +List<String>:
-  Pair.fst(+List<String>, List<a, V>, _unzip(a, V, Map.to_list(a, V, map), [], []))
+  _keys_onto(a, V, map, [])
+
+def _values_onto(a, -V: Kind(a), map: Map<a, V>, later: List<a, V>) -> List<a, V>:
+  match map:
+    case MNode{_, low, high}: _values_onto(a, V, low, _values_onto(a, V, high, later))
+    case MLeaf{_, value}: value <> later
+    case _: later
 
 def Map.values(a, -V: Kind(a), map: Map<a, V>) -> List<a, V>:
-  Pair.snd(+List<String>, List<a, V>, _unzip(a, V, Map.to_list(a, V, map), [], []))
+  _values_onto(a, V, map, [])
 
 def Map.size(a, -V: Kind(a), map: Map<a, V>) -> Nat:
-  List.length(a, _Entry(a, V), Map.to_list(a, V, map))
+  match map:
+    case MNode{_, low, high}: (Map.size(a, V, low) + Map.size(a, V, high) : Nat)
+    case MLeaf{_, _}: 1n
+    case MTip{}: 0n
 
 def _store_all(a, -V: Kind(a), entries: List<a, _Entry(a, V)>, map: Map<a, V>) -> Map<a, V>:
   match entries:
@@ -179,5 +194,10 @@ def Set.size(set: Set()) -> Nat:
 def Set.to_list(set: Set()) -> +List<String>:
   Map.keys(&2, Unit, set)
 
+def _add_all(members: +List<String>, set: Set()) -> Set():
+  match members:
+    case member <> more: _add_all(more, Set.add(set, member))
+    case _: set
+
 def Set.from_list(members: +List<String>) -> Set():
-  List.foldl(~&2, ~String, ~Set(), ~Set.add, members, MTip{})
+  _add_all(members, MTip{})

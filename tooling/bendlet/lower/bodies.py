@@ -10,6 +10,7 @@ from bendlet.check import typed
 from bendlet.check.values import Value
 from bendlet.errors import Refused, Unsupported, located
 from bendlet.lower import ir, types
+from bendlet.lower.conversions import Conversions
 from bendlet.lower.erasure import Eraser, Parameter, Routine
 from bendlet.lower.layouts import Layout, Layouts, Storage, Variant
 from bendlet.lower.types import Statics, Type
@@ -26,6 +27,7 @@ class Program(Protocol):
     eraser: Eraser
     layouts: Layouts
     names: ir.Names
+    conversions: Conversions
 
     def definition(self, name: str) -> Routine: ...
 
@@ -63,7 +65,7 @@ class BodyLowerer:
             )
             function.body = ir.Block(self.frame.statements, ir.Return([result]))
         else:
-            function.body = self.block(self.definition.body, function)
+            function.body = self.block(self.definition.body, function.result, function)
 
     def layout(self, type_: Value) -> Layout:
         return self.program.layouts.of(types.substitute(self.program.eraser.type(type_), self.statics))
@@ -82,15 +84,20 @@ class BodyLowerer:
         self.frame.statements.append(ir.Assign(target, operation))
         return target
 
-    def block(self, expression: typed.Expression, function: ir.Function | None) -> ir.Block:
-        """Lower an expression in the tail position of `function`."""
+    def fitted(self, value: ir.Variable, layout: Layout) -> ir.Variable:
+        if value.layout is layout:
+            return value
+        return self.assign(layout, ir.Call([value], self.program.conversions.function(value.layout, layout)))
+
+    def block(self, expression: typed.Expression, layout: Layout, function: ir.Function | None) -> ir.Block:
+        """Lower an expression in the tail position of `function`, whose result has this layout."""
         statements = self.frame.statements = []
         while isinstance(expression, typed.Let):
             self.let(expression)
             expression = expression.body
         if isinstance(expression, typed.Match):
-            return ir.Block(statements, self.switch(expression, function))
-        result = self.value(expression)
+            return ir.Block(statements, self.switch(expression, layout, function))
+        result = self.fitted(self.value(expression), layout)
         self.note_uses([result])
         block = ir.Block(statements, ir.Return([result]))
         call = block.tail_call()
@@ -98,14 +105,16 @@ class BodyLowerer:
             return ir.Block(statements[:-1], ir.Repeat(call.operands))
         return block
 
-    def switch(self, match: typed.Match, function: ir.Function | None) -> ir.Switch:
+    def switch(self, match: typed.Match, result: Layout, function: ir.Function | None) -> ir.Switch:
         self.require_known_cells(match.span, self.program.eraser.type(match.type))
-        scrutinee = self.variables[match.scrutinee]
+        before = scrutinee = self.variables[match.scrutinee]
+        if before.layout is self.program.layouts.any:
+            scrutinee = self.variables[match.scrutinee] = self.fitted(before, self.layout(match.type))
         arms = []
         for case in match.arms:
             body = case.body
             if case.bits is not None:
-                arms.append(ir.Arm(case.bits, [], self.block(body, function)))
+                arms.append(ir.Arm(case.bits, [], self.block(body, result, function)))
                 continue
             variant = variant_of(scrutinee.layout, case.constructor, match.span)
             pairs = zip(case.fields, variant.fields, strict=True)
@@ -114,9 +123,10 @@ class BodyLowerer:
             # Taking apart a value that owns no memory leaves it whole, so building it again can be skipped.
             if fields and not scrutinee.layout.owns_heap:
                 self.taken_apart[variant, tuple(fields)] = scrutinee
-            arms.append(ir.Arm(variant, fields, self.block(body, function)))
+            arms.append(ir.Arm(variant, fields, self.block(body, result, function)))
         if match.default:
-            arms.append(ir.Arm(None, [], self.block(match.default, function)))
+            arms.append(ir.Arm(None, [], self.block(match.default, result, function)))
+        self.variables[match.scrutinee] = before
         return ir.Switch(scrutinee, arms)
 
     def value(self, expression: typed.Expression) -> ir.Variable:
@@ -128,10 +138,9 @@ class BodyLowerer:
             case typed.Construct(span, type_, constructor, fields):
                 self.require_known_cells(span, self.program.eraser.type(type_))
                 layout = self.layout(type_)
-                variant, operands = (
-                    variant_of(layout, constructor, span),
-                    [self.value(each) for each in fields],
-                )
+                variant = variant_of(layout, constructor, span)
+                pairs = zip(fields, variant.fields, strict=True)
+                operands = [self.fitted(self.value(each), wanted) for each, wanted in pairs]
                 whole = self.taken_apart.get((variant, tuple(operands)))
                 return whole or self.assign(layout, ir.Construct(operands, variant))
             case typed.Call():
@@ -142,25 +151,26 @@ class BodyLowerer:
 
                 def lambda_body(parameter: ir.Variable) -> ir.Variable | ir.Switch:
                     self.variables[binder] = parameter
-                    return self.switch(body, None) if isinstance(body, typed.Match) else self.value(body)
+                    if isinstance(body, typed.Match):
+                        return self.switch(body, self.layout(type_).parts[1], None)
+                    return self.value(body)
 
                 return self.closure(self.layout(type_), binder.name, lambda_body)
             case typed.Let():
                 self.let(expression)
                 return self.value(expression.body)
-            case typed.Rewritten(span, type_, body):
-                result = self.value(body)
-                if result.layout is not self.layout(type_):
-                    raise Unsupported(span, "compiling a rewrite between types that are stored differently")
-                return result
+            case typed.Rewritten(body):
+                return self.value(body)
         return self.assign(self.program.layouts.nothing, ir.Constant([], 0))
 
     def apply(self, closure: ir.Variable, arguments: list[typed.Expression]) -> ir.Variable:
         for argument in arguments:
-            operands = [closure, self.value(argument)]
+            if closure.layout is self.program.layouts.any:
+                closure = self.fitted(closure, self.program.layouts.of(types.ANY_FUNCTION))
+            value = self.value(argument)
             # A type function has no closure to call.
-            if closure.layout.parts:
-                closure = self.assign(closure.layout.parts[1], ir.Apply(operands))
+            if parts := closure.layout.parts:
+                closure = self.assign(parts[1], ir.Apply([closure, self.fitted(value, parts[0])]))
         return closure
 
     def call(self, call: typed.Call) -> ir.Variable:
@@ -169,10 +179,9 @@ class BodyLowerer:
         missing = callee.parameters[len(given) :]
         if callee.result is types.NOTHING:
             return self.value(typed.Erased())
-        if any(parameter.is_static for parameter in missing):
-            raise Unsupported(call.span, types.GENERIC_VALUE)
         pairs = zip(callee.parameters, self.program.static_arguments(call), strict=False)
         written = {parameter.binder: type_ for parameter, type_ in pairs if parameter.is_static}
+        written |= {parameter.binder: types.ANY for parameter in missing if parameter.is_static}
         if call.name in CELL_OPERATIONS:
             self.require_known_cells(call.span, types.Data("Array", tuple(written.values())))
         statics = {binder: types.substitute(type_, self.statics) for binder, type_ in written.items()}
@@ -181,6 +190,8 @@ class BodyLowerer:
 
         def curried(operands: list[ir.Variable], missing: list[Parameter]) -> ir.Variable:
             if not missing:
+                pairs = zip(operands, function.parameters, strict=True)
+                operands = [self.fitted(operand, parameter.layout) for operand, parameter in pairs]
                 if callee.body is None and not call.bang:
                     return self.assign(function.result, ir.Primitive(operands, callee.name))
                 return self.assign(function.result, ir.Call(operands, function, call.bang))
@@ -206,6 +217,7 @@ class BodyLowerer:
         outer, self.frame = self.frame, Frame(own=set(parameters))
         statements, ending = self.frame.statements, body()
         if isinstance(ending, ir.Variable):
+            ending = self.fitted(ending, result or ending.layout)
             self.note_uses([ending])
             result = ending.layout
         inner, self.frame = self.frame, outer
@@ -267,6 +279,8 @@ class BodyLowerer:
         match type_:
             case types.Data("Array", (types.Variable(),)) if not span.source.is_base:
                 raise Refused("\n".join(["Error: an open Array element type", *located(span)]))
+            case types.Data("Array", (types.ANY,)) if not span.source.is_base:
+                raise Unsupported(span, "an array whose cells have a type that is computed from a value")
 
 
 def variant_of(layout: Layout, constructor: str, span: Span) -> Variant:

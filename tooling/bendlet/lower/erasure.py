@@ -13,6 +13,9 @@ from bendlet.resolve import core
 from bendlet.resolve.core import Binder
 from bendlet.source import Span
 
+# A type such as `Full(20n)` is spelt out for so many levels, and is stored as `ANY` below them.
+COMPUTED_DEPTH = 4
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -43,7 +46,7 @@ class Eraser:
         self.evaluator = evaluator
         self.known: dict[Value, Type] = {}
         self.known_fields: dict[core.Constructor, list[Parameter]] = {}
-        self.depth = 0
+        self.depth = self.computed_depth = 0
 
     def routine(self, definition: typed.Definition) -> Routine:
         parameters, type_ = [], definition.type
@@ -100,13 +103,34 @@ class Eraser:
         return found
 
     def type(self, value: Value) -> Type:
+        is_computed = self.is_computed(value)
+        if is_computed and self.computed_depth >= COMPUTED_DEPTH:
+            return types.ANY
         value = self.evaluator.reduce(value)
         if value not in self.known:
             self.depth += 1
+            self.computed_depth += is_computed
             types.require_small(self.depth)
             self.known[value] = self.erased(value)
+            self.computed_depth -= is_computed
             self.depth -= 1
         return self.known[value]
+
+    def is_computed(self, type_: Value) -> bool:
+        """Whether it is a call of a def that takes a value, or comes to one."""
+        while isinstance(type_ := values.opened(type_), values.Call):
+            if isinstance(type_.head, str) and (definition := self.evaluator.program.definition(type_.head)):
+                signature = self.evaluator.signature(definition)
+                for argument in type_.arguments:
+                    arrow = self.evaluator.reduce(signature)
+                    if not isinstance(arrow, values.Arrow) or not self.is_static(arrow.domain):
+                        return True
+                    signature = arrow.result(argument)
+            self.evaluator.spend()
+            if (following := self.evaluator.step(type_)) is None:
+                break
+            type_ = following
+        return False
 
     def erased(self, value: Value) -> Type:
         match value:
@@ -118,7 +142,7 @@ class Eraser:
                 result = self.type(value.result(Unknown(binder, domain)))
                 return types.arrow(quantity, self.type(domain) if quantity else types.NOTHING, result)
             case Unknown(slot=slot):
-                return types.Variable(slot) if slot else types.Unknowable(types.GENERIC_VALUE)
+                return types.Variable(slot) if slot else types.ANY
             case values.Call(Value() as head, arguments):
                 head = self.evaluator.reduce(head)
                 if isinstance(head, Unknown) and head.slot and head.type:
@@ -129,4 +153,4 @@ class Eraser:
                 return types.meet(self.type(left), self.type(right))
             case values.Kind() | values.Equation() | values.QUANT:
                 return types.NOTHING
-        return types.Unknowable(types.DEPENDENT)
+        return types.ANY

@@ -91,6 +91,8 @@ class Layouts:
         self.open: dict[Layout, str] = {}
         self.deferred: list[tuple[Layout, list[Type]]] = []
         self.nothing = Layout("u32", "an erased value", Storage.ERASED, 1)
+        self.any = Layout("T_any", types.ANY.text, Storage.BOXED, owns_heap=True)  # see conversions.py
+        self.types: dict[Layout, Type] = {self.nothing: types.NOTHING}
 
     def of(self, type_: Type) -> Layout:
         layout = self.visit(type_)
@@ -107,6 +109,10 @@ class Layouts:
 
     def visit(self, type_: Type) -> Layout:
         key = types.identity(type_)
+        if key == types.ANY.text:
+            if self.any not in self.finished:
+                self.finished.append(self.any)
+            return self.any
         if not isinstance(type_, types.Data | types.Arrow):
             return self.nothing
         if known := self.by_identity.get(key):
@@ -117,7 +123,7 @@ class Layouts:
         layout = Layout(
             identifier("T_" + display(name), len(self.by_identity)), types.show(type_), Storage.FLAT
         )
-        self.by_identity[key] = layout
+        self.by_identity[key], self.types[layout] = layout, type_
         if isinstance(type_, types.Arrow):
             self.defer(layout, Storage.CLOSURE, [type_.domain, type_.codomain])
         elif not (self.program.base and self.built_in(layout, type_)):

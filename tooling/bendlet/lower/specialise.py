@@ -10,6 +10,7 @@ from bendlet.check.declarations import Checker
 from bendlet.errors import Unsupported
 from bendlet.lower import ir, types
 from bendlet.lower.bodies import BodyLowerer
+from bendlet.lower.conversions import Conversions
 from bendlet.lower.erasure import Eraser, Routine
 from bendlet.lower.layouts import POLYMORPHIC_RECURSION, Layout, Layouts
 from bendlet.lower.types import Statics, Type
@@ -60,6 +61,7 @@ class Specialiser:
         self.pending: list[Specialisation] = []
         self.current: Specialisation | None = None
         self.names = ir.Names()
+        self.conversions = Conversions(self.layouts, self.names, self.function)
 
     def run(self, main: typed.Definition) -> ir.Function:
         try:

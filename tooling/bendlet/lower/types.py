@@ -14,8 +14,7 @@ from bendlet.parse.syntax import Quantity
 from bendlet.records import node
 from bendlet.resolve.core import Binder, display
 
-DEPENDENT = "compiling a value whose type is computed from another value"
-GENERIC_VALUE = "a generic def used as a value before it is given its types"
+DEPENDENT = "compiling a def whose parameters are computed from a value"
 
 
 class Type:
@@ -69,13 +68,8 @@ class Mark(Type):
     text: str
 
 
-@node
-class Unknowable(Type):
-    """A type that has no one way to be stored."""
-
-    reason: str
-
-
+ANY = Mark("a computed type")  # known only at run time, so each value carries a tag
+ANY_FUNCTION = Arrow(Quantity.ONCE, ANY, ANY, 3)
 VALUE = Mark("_")  # a value that a type is indexed by
 NOTHING = Mark("an erased value")  # the type of types and of proofs, and of functions that give those
 
@@ -160,7 +154,17 @@ def identity(type_: Type, depth: int = 0) -> str:
             return f"({identity(left, depth)} <&> {identity(right, depth)})"
         case Mark(text):
             return text
-    raise Unsupported(None, type_.reason if isinstance(type_, Unknowable) else DEPENDENT)
+    return ANY.text  # a type that a constructor holds or a closure is given
+
+
+def outline(type_: Type) -> Type:
+    """What is left when nothing is known but the outermost name. Equal types have the same outline."""
+    match type_:
+        case Data(name, arguments):
+            return data(name, [VALUE if argument is VALUE else ANY for argument in arguments])
+        case Arrow():
+            return ANY_FUNCTION
+    return type_
 
 
 def show(type_: Type) -> str:

@@ -103,8 +103,8 @@ def test_a_file_without_base_runs_and_is_not_built(tmp_path):
         (
             "def main() -> Word(1n): WCon{True{}, WNil{}}",
             "-o x",
-            3,
-            "bendlet: unsupported: compiling a value",
+            1,
+            "cannot be printed",
         ),
         ("def main() -> Maybe<(U32 -> U32)>: None{}", "-o x", 1, "Error: main's type Maybe<"),
         (

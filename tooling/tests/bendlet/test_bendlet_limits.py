@@ -82,10 +82,6 @@ PAST = {
         f"a type of more than {limits.TYPE_SIZE} names",
     ),
     "branches": (doubling_match(24), f"a def that unfolds to over {limits.MATCH_BRANCHES} branches"),
-    "generic-value": (
-        "def main() -> U32: f = Pair.fst; f(U32, U32, (1, 2))",
-        "a generic def used as a value",
-    ),
     "specialisations": (GROWING_TYPE, "polymorphic recursion"),
 }
 WITHIN = [

@@ -14,10 +14,10 @@ import tempfile
 from pathlib import Path
 
 import compiler_sources as sources
-from compiler_heap import heap
 from compiler_lockstep import simd
 from compiler_measure import BENDLET, BenchmarkError, Job, Report, Workshop, on_threads, timed
 from compiler_sources import WORKLOADS
+from compiler_twins import everyday, heap
 from trials import less, over
 
 from bendbook.toolchains.machine import find_device, opencl_environment, this_machine
@@ -176,7 +176,19 @@ def compiling(workshop: Workshop, report: Report) -> None:
 
 SECTIONS = {
     each.__name__: each
-    for each in (checksums, speed, simd, heap, launch_times, device, kernel_time, forks, memory, compiling)
+    for each in (
+        checksums,
+        speed,
+        simd,
+        heap,
+        everyday,
+        launch_times,
+        device,
+        kernel_time,
+        forks,
+        memory,
+        compiling,
+    )
 }
 
 

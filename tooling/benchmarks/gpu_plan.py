@@ -1,4 +1,5 @@
-"""How long would `bendbook record --lane gpu` take for this book? The real plan and scheduler on a fake clock.
+"""How long would `bendbook record --lane gpu` take for this book? The real plan and scheduler on a fake
+clock.
 
 A run on the GPU is given a slow start and short kernels. A run on the CPU takes what it takes here. As on
 the usual rented machine, there is CUDA and no OpenCL.

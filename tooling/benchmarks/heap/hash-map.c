@@ -1,4 +1,4 @@
-#include "twin.h"
+#include "../twin.h"
 
 enum { MAPS = 1 << 11, BUCKETS = 2048, KEYS = 10000, PROBES = 20000 };
 

@@ -1,4 +1,4 @@
-#include "twin.h"
+#include "../twin.h"
 
 enum { LINES = 1 << 21 };
 

@@ -1,4 +1,4 @@
-#include "twin.h"
+#include "../twin.h"
 
 enum { DEPTH = 14, SAMPLES = 1 << 15 };
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bendlet.emit.values import cell_type, cell_variants
+from bendlet.emit.values import cell_type, cell_variants, packed
 from bendlet.lower.layouts import Layout, Storage
 
 WORD_TYPES = {
@@ -34,7 +34,8 @@ def type_definitions(layouts: Sequence[Layout]) -> list[str]:
             variants = cell_variants(layout)
             header = "u32 others; " * layout.shared + "u32 tag; " * (len(variants) > 1)
             for variant in variants:
-                lines.append(cell_definition(cell_type(layout, variant), header + members(variant.fields)))
+                fields = " ".join(f"{variant.fields[place].name} f{place};" for place in packed(variant))
+                lines.append(cell_definition(cell_type(layout, variant), header + fields))
     return lines
 
 

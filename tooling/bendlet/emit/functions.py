@@ -148,7 +148,7 @@ class BlockWriter:
 
     def test(self, scrutinee: ir.Variable, arm: ir.Arm) -> str:
         if isinstance(arm.test, Variant):
-            return f"{values.tag(scrutinee.layout, scrutinee.name)} == {arm.test.tag}"
+            return values.is_variant(scrutinee.layout, arm.test, scrutinee.name)
         bits = f"f32_to_bits({scrutinee.name})" if scrutinee.layout.name == "f32" else scrutinee.name
         return f"{bits} == {arm.test}u"
 

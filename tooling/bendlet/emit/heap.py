@@ -68,7 +68,7 @@ def flat(layout: Layout) -> list[str]:
 
 def boxed(layout: Layout) -> list[str]:
     variants = cell_variants(layout)
-    stored_tag = f"CELL(u32, value)[{int(layout.shared)}]" if len(variants) > 1 else str(variants[0].tag)
+    stored_tag = str(variants[0].tag) if len(variants) == 1 else f"CELL(u32, value)[{int(layout.shared)}]"
     immediates = [each.tag for each in layout.variants if each not in variants]
     immediate_tag = str(immediates[0]) if len(immediates) == 1 else "(u32)value >> 1"
     lines = braced(
@@ -87,7 +87,10 @@ def make_cell(layout: Layout, variant: Variant, stores_tag: bool) -> list[str]:
     names = [f"f{place}" for place in range(len(variant.fields))]
     parameters = ", ".join(f"{each.name} {name}" for each, name in zip(variant.fields, names, strict=True))
     header = ["0"] * layout.shared + [str(variant.tag)] * stores_tag
-    body = [*values.new_cell(cell, header + names), "return value;"]
+    body = [
+        *values.new_cell(cell, header + [names[place] for place in values.packed(variant)]),
+        "return value;",
+    ]
     # Forcing this inline gains nothing, and makes a long list literal five times as slow to compile.
     return braced(f"FUNCTION Box make_{cell}(CONTEXT_PARAMETER {parameters})", body)
 
@@ -122,7 +125,12 @@ def destroy_array(layout: Layout) -> list[str]:
 def array(layout: Layout) -> list[str]:
     (element,) = layout.parts
     name, cell = layout.name, element.name
-    here, indexed = f"CELLS({cell}, value)[index]", f"ARRAY_AT({cell}, value, index)"
+    here, indexed = f"CELLS({cell}, value)[index]", "*at"
+    # With the address in steps of its own, gcc keeps the header's size out of the index.
+    finding = [
+        f"GLOBAL {cell} *cells = CELLS({cell}, value);",
+        f"GLOBAL {cell} *at = cells + (index & (ARRAY_SIZE(value) - 1));",
+    ]
     unless_full = "if (HEAP_WAS_FULL(value)) return value;"
     lines = [
         *braced(
@@ -136,7 +144,7 @@ def array(layout: Layout) -> list[str]:
         ),
         *braced(
             f"INLINE {cell} swap_{name}(CONTEXT_PARAMETER {name} value, u32 index, {cell} cell)",
-            [f"{cell} old = {indexed};", f"{indexed} = cell;", "return old;"],
+            [*finding, f"{cell} old = {indexed};", f"{indexed} = cell;", "return old;"],
         ),
     ]
     if element.owns_heap and not element.shared:
@@ -160,7 +168,7 @@ def array(layout: Layout) -> list[str]:
         *braced(f"FUNCTION {name} new_{name}(CONTEXT_PARAMETER u64 depth, {cell} cell)", fill),
         *braced(
             f"INLINE {cell} get_{name}(CONTEXT_PARAMETER {name} value, u32 index)",
-            [f"return {values.copy(element, indexed)};"],
+            [*finding, f"return {values.copy(element, indexed)};"],
         ),
         *copy_function(layout, clone),
     ]

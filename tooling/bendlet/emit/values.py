@@ -39,6 +39,19 @@ def tag(layout: Layout, value: str) -> str:
     return value
 
 
+def is_variant(layout: Layout, variant: Variant, value: str) -> str:
+    """Where one variant has a cell and one has none, the lowest bit tells them apart."""
+    of_its_kind = [each for each in layout.variants if each.is_immediate == variant.is_immediate]
+    if layout.storage == Storage.BOXED and of_its_kind == [variant]:
+        return f"{'' if variant.is_immediate else '!'}IS_IMMEDIATE({value})"
+    return f"{tag(layout, value)} == {variant.tag}"
+
+
+def packed(variant: Variant) -> list[int]:
+    """A cell's fields in the order of its struct. Single words go first, beside the header's."""
+    return sorted(range(len(variant.fields)), key=lambda place: variant.fields[place].words != 1)
+
+
 def construct(layout: Layout, variant: Variant, fields: Sequence[str]) -> str:
     listed = ", ".join(fields)
     match layout.storage:

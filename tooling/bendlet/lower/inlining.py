@@ -68,7 +68,7 @@ def renamed(block: ir.Block, known: dict[ir.Variable, ir.Variable], names: ir.Na
         copies = list(map(assignment, ir.assignments_of(statement)))
         statements.append(ir.Fork(copies) if isinstance(statement, ir.Fork) else copies[0])
     if not isinstance(block.exit, ir.Switch):
-        return ir.Block(statements, ir.Return([known[each] for each in block.exit.operands]))
+        return ir.Block(statements, type(block.exit)([known[each] for each in block.exit.operands]))
     arms = [
         ir.Arm(arm.test, list(map(new, arm.fields)), renamed(arm.body, known, names))
         for arm in block.exit.arms

@@ -9,4 +9,3 @@ typedef u64 Box;
 #define ARRAY_DEPTH(array) CELL(Array, array)->depth
 #define ARRAY_SIZE(array) ((u32)1 << ARRAY_DEPTH(array))
 #define CELLS(Type, array) ((GLOBAL Type *)(CELL(Array, array) + 1))
-#define ARRAY_AT(Type, array, index) CELLS(Type, array)[(index) & (ARRAY_SIZE(array) - 1)]

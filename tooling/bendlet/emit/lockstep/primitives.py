@@ -34,6 +34,8 @@ VECTORS = {
     "U32.shln": "({0} << ({1}.low & 31)) & is_shift({1})",
     "U32.shrn": "({0} >> ({1}.low & 31)) & is_shift({1})",
     "_shift_signed": "(V)((Signed){0} >> (Signed)({1}.low & 31)) & is_shift({1})",
+    "_select": "pick(-{0}, {1}, {2})",
+    "_select_nat": "pick_nat(-{0}, {1}, {2})",
     "U32.min": "pick((V)({0} < {1}), {0}, {1})",
     "U32.max": "pick((V)({0} < {1}), {1}, {0})",
     "U32.to_nat": "(Nats){{{0}}}",

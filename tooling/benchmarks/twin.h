@@ -1,4 +1,4 @@
-/* What the C twins of the heap programs share. Each does its Bend program's work as one would in C. */
+/* What the C twins share. Each does its Bend program's work as one would in C. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "twin.h"
+#include "../twin.h"
 
 enum { GRIDS = 1 << 12, SIDE = 500 };
 

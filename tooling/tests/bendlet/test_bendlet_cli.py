@@ -104,7 +104,7 @@ def test_a_file_without_base_runs_and_is_not_built(tmp_path):
             "def main() -> Word(1n): WCon{True{}, WNil{}}",
             "-o x",
             1,
-            "cannot be printed",
+            "Error: main's type Word.Con<0n> cannot be printed",
         ),
         ("def main() -> Maybe<(U32 -> U32)>: None{}", "-o x", 1, "Error: main's type Maybe<"),
         (

@@ -41,12 +41,12 @@ def _folders(example: Example, verdict: Verdict, site_url: str) -> dict[str, byt
     found: dict[str, bytes] = {}
     for case in example.cases:
         folder = "/".join(map(safe_name, filter(None, [example.name, point_label(case.point)])))
-        found |= {
-            f"{folder}/{name}": data for name, data in _folder(example, case, verdict, site_url).items()
-        }
+        files, instructions = _folder(example, case, verdict, site_url)
+        found |= {f"{folder}/{name}": data for name, data in files.items()}
     if example.table.sweep:
         points = [safe_name(point_label(case.point)) for case in example.cases]
-        found[f"{safe_name(example.name)}/{README}"] = sweep_readme(example.name, points).encode()
+        readme = sweep_readme(example.name, points, instructions.needs())
+        found[f"{safe_name(example.name)}/{README}"] = readme.encode()
     return found
 
 
@@ -56,7 +56,9 @@ def _toml(document: dict[str, Any]) -> bytes:
     return tomli_w.dumps(msgspec.to_builtins(document)).encode()
 
 
-def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> dict[str, bytes]:
+def _folder(
+    example: Example, case: Case, verdict: Verdict, site_url: str
+) -> tuple[dict[str, bytes], Instructions]:
     book, program, results = verdict.book, case.program, verdict.results.named(example.name)
     files, commands = program.inputs | program.files, _commands(example, case, results)
     tables = {example.name: _table(example, case, verdict)}
@@ -84,6 +86,8 @@ def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> di
         variables,
         needs_judge,
         bool(example.steps),
+        program.tool.language,
+        _tools(case, results),
     )
     own_files = {
         instructions.own_name(README): instructions.readme(site_url).encode(),
@@ -96,7 +100,7 @@ def _folder(example: Example, case: Case, verdict: Verdict, site_url: str) -> di
     }
     if options := {key: value for key, value in options.items() if value}:
         own_files[OPTIONS] = _toml(options)
-    return files | own_files
+    return files | own_files, instructions
 
 
 def _times(example: Example, case: Case, verdict: Verdict) -> list[dict[str, object]]:
@@ -117,6 +121,17 @@ def _times(example: Example, case: Case, verdict: Verdict) -> list[dict[str, obj
     ]
 
 
+def _by_hand(case: Case, results: Sequence[Result]) -> list[list[str]]:
+    """With the compiler that the book used."""
+    compiler = next(filter(None, (result.measurement.toolchain for result in results)), "").partition(" ")[0]
+    return case.by_hand.get(compiler) or next(iter(case.by_hand.values()))
+
+
+def _tools(case: Case, results: Sequence[Result]) -> tuple[str, ...]:
+    names = (command[0] for command in _by_hand(case, results))
+    return tuple(dict.fromkeys(name for name in names if name != "cd" and "/" not in name))
+
+
 def _commands(example: Example, case: Case, results: Sequence[Result]) -> list[str]:
     """What a reader types."""
     run = case.run
@@ -127,8 +142,7 @@ def _commands(example: Example, case: Case, results: Sequence[Result]) -> list[s
             if run.workdir and case.program.tool.language == "console"
             else commands
         )
-    compiler = next(filter(None, (result.measurement.toolchain for result in results)), "").partition(" ")[0]
-    *building, last = case.by_hand.get(compiler) or next(iter(case.by_hand.values()))
+    *building, last = _by_hand(case, results)
     if not example.runnable:
         return list(map(shlex.join, [*building, last]))
     words = [*(["env"] if run.env else []), *(f"{name}={value}" for name, value in run.env.items()), *last]

@@ -23,6 +23,21 @@ if [ "$status" != {status} ] || [ "$printed" != "$expected" ]; then
   exit 1
 fi"""
 
+_EITHER_COMPILER = """\
+# The book used {own}. If you have only the other compiler of Bend, that one is used.
+PATH="$PATH:${{BEND_HOME:-$HOME/.bend}}/bin"
+if ! command -v {own} >/dev/null; then
+  command -v {other} >/dev/null || {{ echo "This needs bend or bendlet; see the README." >&2; exit 1; }}
+  {own}() {{ {other} "$@"; }}
+fi"""
+_OTHER_COMPILER = {"bend": "bendlet", "bendlet": "bend"}
+_NEEDS = {
+    "bend": ["a compiler of Bend 2 (`bend` or `bendlet`)", "a C compiler (`cc`)"],
+    "cuda": ["NVIDIA's CUDA toolkit, for `nvcc`", "an NVIDIA GPU with its driver"],
+    "opencl": ["an OpenCL driver, with its headers and its library"],
+    "console": ["`bash`", "the tools that the commands below name"],
+    "pycon": ["`python3`"],
+}
 _FULL_CHECK = """\
 {command} || true
 # Only a part of the result counts, or more than the output does, so bendbook is the judge.
@@ -38,6 +53,8 @@ class Instructions(Struct, frozen=True):
     variables: tuple[str, ...]  # of the environment, which it was given
     is_judged: bool  # only bendbook can check it, whatever its table says
     is_transcript: bool
+    language: str
+    tools: tuple[str, ...]  # the commands that build and start it
 
     def own_name(self, name: str) -> str:
         """For a file of ours, beside the example's."""
@@ -45,7 +62,16 @@ class Instructions(Struct, frozen=True):
 
     @property
     def needs_wheel(self) -> bool:
-        return self.commands[0].startswith("bendlet ") or self._needs_judge
+        return self.language == "bend" or self._needs_judge
+
+    def needs(self) -> str:
+        """A list of all that the reader's machine must have."""
+        known = _NEEDS.get(self.language, [])
+        tools = [f"`{tool}`" for tool in self.tools if not any(f"`{tool}`" in each for each in known)]
+        needs = ["Linux or macOS", *tools, *known]
+        if self.needs_wheel:
+            needs.append("Python 3.11 or later, for bendbook")
+        return "You need:\n\n" + "".join(f"  - {each}\n" for each in needs)
 
     @property
     def _needs_judge(self) -> bool:
@@ -68,6 +94,8 @@ class Instructions(Struct, frozen=True):
         lines = ["#!/bin/sh", "set -e", 'cd "$(dirname "$0")"', 'top=$PWD PATH="$PWD/.venv/bin:$PATH"']
         if self.is_transcript:
             return "\n".join([*lines, 'bendbook verify "$top"', ""])
+        if self.language == "bend":
+            lines.append(_EITHER_COMPILER.format(own=self.tools[0], other=_OTHER_COMPILER[self.tools[0]]))
         if self.table.inputs:
             tops = shlex.join(sorted({f"./{name.partition('/')[0]}" for name in self.files}))
             lines += [
@@ -92,7 +120,8 @@ class Instructions(Struct, frozen=True):
         if not self.needs_wheel:
             return f"""{self.name}
 
-You need Linux or macOS, and the tools that the commands below name. Here, run:
+{self.needs()}
+Here, run:
 
     sh {script}
 
@@ -107,9 +136,7 @@ By hand, it is:
         where = f"Fetch {site_url.rstrip('/')}/{wheel}" if site_url else f"Fetch {wheel} from the book's site"
         return f"""{self.name}
 
-You need Linux or macOS, Python 3.11 or later, a C compiler (`cc`), and the tools
-that the commands below name.
-The commands `bendbook` and `bendlet` come in one package, which the book carries.
+{self.needs()}The commands `bendbook` and `bendlet` come in one package, which the book carries.
 {where},
 and put it in this folder. Then, here:
 
@@ -154,7 +181,7 @@ By hand, with .venv/bin on your PATH, it is:
         return outcome
 
 
-def sweep_readme(name: str, folders: Iterable[str]) -> str:
+def sweep_readme(name: str, folders: Iterable[str], needs: str) -> str:
     points = "".join(f"    {folder}/\n" for folder in folders)
     words = "The book runs this example at several points. Each has a folder, with a README of its own:"
-    return f"{name}\n\n{words}\n\n{points}"
+    return f"{name}\n\n{words}\n\n{points}\n{needs}"

@@ -4,9 +4,14 @@ import os
 import subprocess
 import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
-from book_kit import REPOSITORY, c_program
+from book_kit import POW2, REPOSITORY, c_program
+
+from bendbook.model.checksums import value_of
+from bendbook.model.examples import Table
+from bendbook.render.instructions import Instructions
 
 
 def download(book, target):
@@ -86,3 +91,36 @@ def test_imports_inputs_stdin_and_sweeps_come_along_and_text_stays_text(book, tm
 def test_a_folder_that_is_no_download_is_an_error(book, tmp_path):
     (tmp_path / "empty").mkdir()
     book.run("verify", tmp_path / "empty").fails("holds no examples.toml")
+
+
+@pytest.mark.parametrize(("book_used", "reader_has"), [("bendlet", "bend"), ("bend", "bendlet")])
+def test_the_script_uses_the_compiler_of_bend_that_the_reader_has(book, tmp_path, book_used, reader_has):
+    """bendlet under upstream's name is a fake of upstream."""
+    book.write("code/p.bend", POW2)
+    book.chapter('{{ quote("p.bend") }}')
+    folder = download(book, tmp_path / "reader")
+    table = Table("p.bend")
+    commands = [f"{book_used} p.bend -o program", "./program"]
+    instructions = Instructions(
+        "p", table, value_of(b"1024"), commands, [], (), False, False, "bend", (book_used,)
+    )
+    if book_used == "bend":
+        (folder / "run.sh").write_text(instructions.script())
+    (tmp_path / "bin").mkdir()
+    env = {"PATH": f"{tmp_path}/bin:{os.defpath}", "HOME": str(tmp_path)}
+
+    def run():
+        return subprocess.run(["sh", folder / "run.sh"], capture_output=True, text=True, env=env)
+
+    assert "This needs bend or bendlet" in run().stderr
+    (tmp_path / "bin" / reader_has).symlink_to(Path(sysconfig.get_path("scripts"), "bendlet"))
+    assert (run().returncode, run().stdout) == (0, "1024\n")
+
+
+def test_a_readme_names_all_that_its_example_needs_also_at_the_top_of_a_sweep(book, tmp_path):
+    book.write("code/k.cu", "int main() {}\n")
+    book.manifest('[k]\nsource = "k.cu"\nsweep = { n = [1, 2] }\nargs = ["{n}"]')
+    book.configure(skip_lanes=["gpu"])
+    book.chapter('{{ quote("k.cu") }}')
+    readmes = list(download(book, tmp_path / "reader").rglob("README.txt"))
+    assert len(readmes) == 3 and all("`nvcc`" in each.read_text() for each in readmes)

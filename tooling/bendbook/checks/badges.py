@@ -1,6 +1,5 @@
 """Badges: what the checks of an example or a directive come to, in a few words."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -17,7 +16,7 @@ from bendbook.model.verdict import Verdict
 from bendbook.text.words import count, listed
 
 Look = Literal["verified", "used", "unverified", "pending", "failed"]
-REPLACED_CHARS = 60
+REPLACED_CHARS = 70
 
 
 class Badge(Struct, frozen=True):
@@ -173,8 +172,14 @@ def _replacements(example: Example) -> str:
         for key, new in example.table.replace.items()
         for pair in ([(key, new)] if isinstance(new, str) else new.items())
     ]
-    shown = ([textwrap.shorten(text, REPLACED_CHARS, placeholder="…") for text in pair] for pair in pairs)
-    return listed(f"“{new}” for “{old}”" for old, new in shown)
+
+    def words(old: str, new: str) -> str:
+        swept = [name for name in example.table.sweep if f"{{{name}}}" in new]
+        return f"each {listed(swept)} of its sweep in “{old}”" if swept else f"“{new}” for “{old}”"
+
+    text = listed(words(old, new) for old, new in pairs)
+    is_short = len(text) <= REPLACED_CHARS and "\n" not in text
+    return text if is_short else f"{count(len(pairs), 'change')} to the text"
 
 
 def merged(badges: Sequence[Badge]) -> Badge:

@@ -50,7 +50,7 @@ def check_rows(use: Use, verdict: Verdict, *, stale_ok: bool) -> Iterator[Check]
     if len(sittings) > 1 and not faults:
         faults.append("what it compares was not timed together")
     if faults:
-        more = f", and so for {len(faults) - 1} more" if len(faults) > 1 else ""
+        more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
         message = f"the recording `{machine}` is out of date: {faults[0]}{more}"
         advice = f"run `bendbook record {shlex.quote(machine)}` on that machine"
         yield Check(use.place, Subject(Topic.RECORDING, use), State.FAILED, message, advice)

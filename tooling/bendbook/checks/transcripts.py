@@ -144,7 +144,7 @@ def _check(subject: Subject, wrong: list[_Mismatch], example: Example, book: Boo
     place = example.origins[first.step.row]
     if subject.use and pasted:
         place = Place(subject.use.place.file, pasted.first_line + first.step.row)
-    more = f", and so for {count(len(wrong) - 1, 'more command')}" if len(wrong) > 1 else ""
+    more = f" (and {count(len(wrong) - 1, 'more command')})" if len(wrong) > 1 else ""
     message = f"`{first.step.headline}` does not print what stands below it{more}"
     check = rewriting(
         subject, place, message, pasted or Pasted(old, 1, "", file=example.source), new, first.obstacle, book

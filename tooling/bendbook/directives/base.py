@@ -1,4 +1,4 @@
-"""What every directive can do. `docs/extending.md` shows a whole one."""
+"""What every directive can do. `docs/pages/reasons/extending.md` shows a whole one."""
 
 from collections.abc import Iterable
 from typing import Self

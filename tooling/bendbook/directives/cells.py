@@ -19,6 +19,14 @@ BUSY = "busy machine"
 UNCERTAIN = "uncertain"
 WITHIN_NOISE = "within noise"
 DIFFERENT_ANSWERS = "different answers"
+APART = "not timed together"
+_MEANINGS = {
+    BUSY: "other work held up the runs",
+    UNCERTAIN: "the ends of the interval differ by more than a factor of 2",
+    WITHIN_NOISE: "the interval takes in zero",
+    DIFFERENT_ANSWERS: "the two programs print different results, so they may not do the same work",
+    APART: "the two sides were recorded at different times",
+}
 
 
 class Cell(Struct, frozen=True):
@@ -46,8 +54,17 @@ def caveats_of(reading: Reading) -> tuple[str, ...]:
     if figure.is_uncertain and not reading.has(Mark.DRAFT):
         words.append(WITHIN_NOISE if figure.may_be_zero else UNCERTAIN)
     if figure.apart and not reading.has(Mark.OLD):
-        words.append("not timed together")
+        words.append(APART)
     return tuple(words)
+
+
+def explained(marks: Iterable[str]) -> str:
+    """A sentence for each of these marks that a reader could not guess."""
+    return " ".join(
+        f"“{mark.capitalize()}” means that {_MEANINGS[mark]}."
+        for mark in dict.fromkeys(marks)
+        if mark in _MEANINGS
+    )
 
 
 def absence(result: Result) -> str:

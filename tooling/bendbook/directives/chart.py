@@ -1,5 +1,6 @@
 """`chart`: what it shows. `vega.py` says how it is drawn."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -9,6 +10,7 @@ from bendbook.directives.cells import (
     DASH,
     Cell,
     absence,
+    explained,
     figure_cell,
     lane_note,
     marks_of,
@@ -62,7 +64,7 @@ class _Chart:
         self.readings = directive.readings(verdict)
         self.results = [reading.results[0] for reading in self.readings]
         self.variables = list(dict.fromkeys(name for result in self.results for name in result.point))
-        self.notes: list[str] = []
+        self.remarks: dict[str, list[str]] = defaultdict(list)  # each with the results that it is about
         self.shown = [pair for reading in self.readings for pair in self._drawn(reading)]
         self.figures = [cell.figure for _, cell in self.shown if cell.figure]
         self.varying = [
@@ -98,8 +100,21 @@ class _Chart:
             [(result, self.directive.quantity(quantity, result), cell) for result, cell in self.shown]
         )
         spec = merged_spec(self._spec(), own_spec) if self.shown else {}
-        title, notes = self.directive.title or self._title(), list(dict.fromkeys(self.notes))
+        title, notes = self.directive.title or self._title(), self._notes()
         return ChartView(title, self._description(), source, first.origin.url, notes, spec, sheet, place)
+
+    def _notes(self) -> list[str]:
+        """One for each remark. The CSV says which figures have a mark that is common."""
+        notes = []
+        for remark, names in self.remarks.items():
+            names, meaning = list(dict.fromkeys(names)), explained([remark])
+            about = (
+                f"{len(names)} of the {len(self.shown)} figures"
+                if meaning and len(names) > 2
+                else "; ".join(names)
+            )
+            notes.append(f"{about}: {remark}. {meaning}" if meaning else f"{about}: {remark}")
+        return notes
 
     def _drawn(self, reading: Reading) -> Iterator[tuple[Result, Cell]]:
         """Its figure, if it can be drawn. What else a reader should know of it goes into the notes."""
@@ -107,7 +122,7 @@ class _Chart:
         several = [EXAMPLE] if len(directive.examples) > 1 else []
         if reading.figure is None:
             why = reading.missing if result.times.seconds else absence(result)
-            self.notes.append(f"{self._words(result, [*several, LANE])}: {why}")
+            self.remarks[why].append(self._words(result, [*several, LANE]))
             return
         cell = (
             self._against(result)
@@ -116,10 +131,10 @@ class _Chart:
         )
         name = self._words(result, [*several, *self.variables, LANE])
         if cell.figure is None or (directive.scale == "log" and not cell.figure.is_positive):
-            self.notes.append(f"{name}: {'no speed-up can be given' if cell.figure is None else cell.text}")
+            self.remarks["no speed-up can be given" if cell.figure is None else cell.text].append(name)
             return
-        if cell.marks:
-            self.notes.append(f"{name}: {', '.join(cell.marks)}")
+        for mark in cell.marks:
+            self.remarks[mark].append(name)
         yield result, cell
 
     def _against(self, result: Result) -> Cell:

@@ -11,6 +11,7 @@ from bendbook.directives.cells import (
     UNCERTAIN,
     WITHIN_NOISE,
     caveats_of,
+    explained,
     inline_marks,
     not_measured,
     provenance,
@@ -117,7 +118,7 @@ class Quantity(Operand, frozen=True, kw_only=True):
             text += f" ({interval}, not confirmed)" if interval and figure.resolved else " (not confirmed)"
         if State.UNSETTLED in states or self.text or self.show == "range":
             marks = [mark for mark in marks if mark not in (UNCERTAIN, WITHIN_NOISE)]
-        return InlineView(text, note, tuple(dict.fromkeys(marks)))
+        return InlineView(text, f"{note} {explained(marks)}".rstrip(), tuple(dict.fromkeys(marks)))
 
     def reading(self, verdict: Verdict) -> Reading:
         def read(leaf: Operand | float) -> Reading:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from bendbook.directives.cells import Cell, absence, lane_note, marks_of, provenance
+from bendbook.directives.cells import Cell, absence, explained, lane_note, marks_of, provenance
 from bendbook.directives.results import ResultView
 from bendbook.directives.series import Series
 from bendbook.directives.sheets import Sheet, sheet_of
@@ -48,6 +48,10 @@ class TableView(View):
     @property
     def rows(self) -> list[Row]:
         return [row for group in self.groups for row in group.rows]
+
+    @property
+    def explanation(self) -> str:
+        return explained(mark for row in self.rows for cell in row.cells for mark in cell.marks)
 
 
 class Column(Struct, frozen=True):

@@ -25,7 +25,7 @@ from bendbook.render.listings import Hosting
 from bendbook.render.mkdocs import Pages
 from bendbook.render.page import TOKEN, Page
 from bendbook.render.report import annotate
-from bendbook.render.site import STYLESHEET, Site, boxes, static_files
+from bendbook.render.site import SCRIPT, STYLESHEET, Site, boxes, static_files
 from bendbook.store.cache import prune
 from bendbook.text.words import count
 
@@ -71,6 +71,8 @@ class BendbookPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
                 config.markdown_extensions.append(extension)
         if STYLESHEET not in config.extra_css:
             config.extra_css.insert(0, STYLESHEET)
+        if SCRIPT not in config.extra_javascript:
+            config.extra_javascript.append(SCRIPT)
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         self._depth += 1

@@ -94,7 +94,8 @@ class Markdown(Writer):
             case = f"{example}[{row.point}]" if row.point else example
             rows.append(map(escape, [case, lane, *cells, *checksum]))
         headings = ["Example", "Lane", *view.headings, *(["Checksum"] if view.checksums else [])]
-        return f"{markdown_table(headings, rows)}\n\n{_source(view)}{_numbers(view, root)}"
+        note = f"{escape(view.explanation)} {_source(view)}{_numbers(view, root)}".lstrip()
+        return f"{markdown_table(headings, rows)}\n\n{note}"
 
     def _chart(self, view: ChartView, root: str) -> str:
         parts = [*map(escape, view.notes), f"{escape(view.title)}. {_source(view)}{_numbers(view, root)}"]

@@ -18,7 +18,7 @@ from bendbook.model.chapters import Chapter, Span, Use, language_in
 from bendbook.model.problems import Problem
 from bendbook.model.verdict import Verdict, View
 from bendbook.render.code import CodeView
-from bendbook.render.site import STYLESHEET, Site, boxes, inert, static_files
+from bendbook.render.site import SCRIPT, STYLESHEET, Site, boxes, inert, static_files
 from bendbook.render.walk import Writer
 from bendbook.text.html import Placement
 
@@ -32,7 +32,13 @@ class MdBook(Writer):
 
     def chapter(self, chapter: Chapter, root: str) -> str:
         text = super().chapter(chapter, root)
-        return text if text == chapter.text else f"<style>{_style()}</style>\n\n{text}"
+        return (
+            text
+            if text == chapter.text
+            else (
+                f"<style>{_style()}</style>\n\n<script>\n{static_files()[SCRIPT].decode()}</script>\n\n{text}"
+            )
+        )
 
     def banner(self, chapter: Chapter, more: Sequence[Problem]) -> str:
         """In a preview: a box for each problem of this chapter, or of none."""

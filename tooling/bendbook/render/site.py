@@ -19,7 +19,7 @@ from bendbook.render.page import Piece
 from bendbook.render.report import REPORT, report
 from bendbook.render.templates import BUILT_IN, Templates
 
-STYLESHEET = "bendbook/bendbook.css"
+STYLESHEET, SCRIPT = "bendbook/bendbook.css", "bendbook/bendbook.js"
 
 # Typographic extensions such as `smarty` rewrite punctuation and ordinals, but not character references.
 _REWRITABLE = re.compile(r"(?<![^\W_])[.,-]|[.,-](?![^\W_])|[^\w .,-]|_|\d(?=st|nd|rd|th)")

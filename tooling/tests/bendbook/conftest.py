@@ -1,4 +1,7 @@
+import functools
+import http.server
 import shutil
+import threading
 
 import pytest
 
@@ -45,3 +48,23 @@ def tab():
         context.set_default_timeout(90_000)
         yield context.new_page()
         browser.close()
+
+
+class QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def publish():
+    servers = []
+
+    def start(site):
+        handler = functools.partial(QuietHandler, directory=site)
+        servers.append(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}/"
+
+    yield start
+    for server in servers:
+        server.shutdown()

@@ -77,3 +77,17 @@ def test_unwatched_no_file_is_said_to_be_used(book, monkeypatch):
     book.write("code/a.c", c_program("", '#include "n.h"'))
     book.manifest('[a]\nsource = "a.c"')
     assert badges_of(book, "n.h") == ["imported by a; this machine cannot see what was read"]
+
+
+def test_a_badge_shows_no_placeholder_and_no_long_replacement(book):
+    book.write("code/a.c", c_printing("one"))
+    book.write("code/b.c", c_printing("one"))
+    book.manifest(f"""
+        a = {{ source = "a.c", sweep = {{ n = [1, 2] }}, replace = {{ one = "{{n}}" }} }}
+        b = {{ source = "b.c", replace = {{ one = "{"long " * 30}" }} }}
+    """)
+    book.chapter('{{ quote("a.c") }}\n\n{{ quote("b.c") }}')
+    swept, long = (badge.words for badge in book.published().select(".bb-badge"))
+    assert swept.endswith("run with each n of its sweep in “one”") and long.endswith(
+        "run with 1 change to the text"
+    )

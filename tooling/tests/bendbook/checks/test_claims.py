@@ -224,6 +224,10 @@ def test_different_answers_are_said_and_same_makes_them_a_failure(book):
     assert "different answers" not in same.words and "different answers" in different.words
     book.chapter('{{ timings("a.c", "b.c", against="b.c") }}')
     assert "different answers" in rows(book.published().one("table"))[2][2]
+    assert all(
+        "print different results" in text
+        for text in (book.page().words, different.one(".bb-figure")["title"])
+    )
     book.chapter('{{ speedup("a.c", against="b.c", same=true) }}')
     book.run("check").fails("chapters/index.md:3: different answers: `a.c` gave 1 and `b.c` gave 2")
 

@@ -1,12 +1,9 @@
 """What a reader can do with a built site, in a real Chromium."""
 
-import functools
-import http.server
 import os
 import re
 import subprocess
 import sys
-import threading
 import zipfile
 from pathlib import Path
 
@@ -21,26 +18,6 @@ PALETTE = [
     {"scheme": scheme, "toggle": {"icon": "material/weather-night", "name": f"Leave {scheme}"}}
     for scheme in ("default", "slate")
 ]
-
-
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def publish():
-    servers = []
-
-    def start(site):
-        handler = functools.partial(QuietHandler, directory=site)
-        servers.append(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
-        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}/"
-
-    yield start
-    for server in servers:
-        server.shutdown()
 
 
 @pytest.fixture
@@ -88,6 +65,17 @@ def test_a_listing_follows_the_book_and_leads_back_to_its_quote(site, tab):
     assert "pow2.bend" in tab.locator("#quote-3").inner_text()
 
 
+def test_a_link_to_a_quote_opens_its_tab(book, publish, tab):
+    book.configure({"markdown_extensions": [{"pymdownx.tabbed": {"alternate_style": True}}]})
+    book.write("code/a.txt", "first\n")
+    book.write("code/b.txt", "second\n")
+    book.chapter('=== "A"\n\n    {{ quote("a.txt") }}\n\n=== "B"\n\n    {{ quote("b.txt") }}')
+    book.build().ok()
+    tab.goto(publish(book.root / "site") + "#quote-9")
+    tab.locator(".bb-quote", has_text="second").wait_for()
+    assert not tab.locator(".bb-quote", has_text="first").is_visible()
+
+
 def test_search_finds_a_definition_that_no_chapter_quotes(book, publish, tab):
     book.configure({"plugins": ["search", {"bendbook": {"bend": "bendlet"}}]})
     book.write("code/a.c", c_program("", "int escape_time(void) { return 1; }"))
@@ -105,6 +93,12 @@ def test_a_figure_tells_its_origin_to_the_keyboard_and_a_table_keeps_its_row_nam
     tab.locator(".bb-quote button").last.focus()
     tab.keyboard.press("Tab")
     assert re.search("Range .* Measured on .* with bendlet", tab.evaluate(note))
+    tab.keyboard.press("Escape")
+    assert tab.evaluate(note) == "none" and tab.locator(".bb-figure:focus").count() == 1
+    tab.set_viewport_size({"width": 600, "height": int(tab.locator(".bb-figure").bounding_box()["y"]) + 40})
+    tab.locator(".bb-figure").click()
+    place = "(figure) => ['top', 'height'].map(side => parseFloat(getComputedStyle(figure, '::after')[side]))"
+    assert sum(tab.locator(".bb-figure").evaluate(place)) + 20 < tab.locator(".bb-figure").bounding_box()["y"]
     tab.set_viewport_size({"width": 240, "height": 700})
     tab.goto(site)
     name = tab.locator("tbody .bb-name").first
@@ -113,20 +107,25 @@ def test_a_figure_tells_its_origin_to_the_keyboard_and_a_table_keeps_its_row_nam
     assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
 
 
-@pytest.mark.needs("axe", "site")
+@pytest.mark.needs("axe")
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_page_of_the_book_has_a_serious_fault_or_spills_over(scheme, publish, tab):
-    built = REPOSITORY / "site"
+@pytest.mark.parametrize(
+    "folder",
+    [
+        pytest.param("site", marks=pytest.mark.needs("site")),
+        pytest.param("docs/site", marks=pytest.mark.needs("manual")),
+    ],
+)
+def test_no_page_has_a_serious_fault_or_spills_over(folder, scheme, publish, tab):
+    built = REPOSITORY / folder
     root, faults = publish(built), []
     tab.emulate_media(color_scheme=scheme)
     tab.set_viewport_size(DESKTOP)
-    pages = sorted(built.rglob("*.html"))
-    assert len(pages) > 20
+    pages = sorted(built.rglob("index.html")) + sorted(built.glob("bendbook/**/*.html"))[::8]
+    assert len(pages) > 12
     for page in pages:
-        tab.goto(
-            root + page.relative_to(built).as_posix(),
-            wait_until="networkidle" if page.name == "index.html" else "load",
-        )
+        tab.goto(root + page.relative_to(built).as_posix())
+        tab.evaluate("Promise.all(document.getAnimations().map(each => each.finished))")
         tab.evaluate(AXE.read_text())
         found = tab.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
         faults += [

@@ -1,5 +1,8 @@
 # Each target sets up what it needs inside .venv/.
-PYTHON ?= python3
+# The first Python that is new enough. Apple's own python3 is not.
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11; do \
+  $$each $(NEW_ENOUGH) 2>/dev/null && { echo $$each; exit; }; done; echo python3)
 BIN := .venv/bin
 OPENCL := .venv/opencl
 # The tests that start few compilers, and no server or browser.
@@ -10,10 +13,13 @@ QUICK := tooling/tests/bendbook/scan tooling/tests/bendbook/store tooling/tests/
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: book estimate serve check test bytecode lint bench offline opencl pins clean
+.PHONY: book docs estimate serve check test bytecode lint bench offline opencl pins clean
 
 book: estimate .venv/.book opencl
 	$(BIN)/mkdocs build --strict
+
+docs: .venv/.book
+	$(BIN)/mkdocs build --strict -f docs/mkdocs.yml
 
 estimate:
 	@echo "On two cores, a first build takes about three minutes with its set-up. Later ones run only what changed."
@@ -62,7 +68,11 @@ opencl: | .venv/.book
 	fi
 
 .venv/.book: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python $(NEW_ENOUGH) 2>/dev/null && test -x $(BIN)/pip || { \
+	  $(PYTHON) $(NEW_ENOUGH) || { \
+	    echo "bendbook needs Python 3.11 or later, and $(PYTHON) is $$($(PYTHON) -V 2>&1)."; \
+	    echo "Install a newer one, or name it: make book PYTHON=/path/to/python3.12"; exit 1; }; \
+	  $(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }; }
 	$(BIN)/pip install -q -c constraints.txt -e .
 	touch $@
 
@@ -79,4 +89,4 @@ pins:
 	  | sed '/^pymdown-extensions==/s/$$/; python_full_version >= "3.11.5"/' > constraints.txt
 
 clean:
-	rm -rf site .cache
+	rm -rf site .cache docs/site docs/.cache

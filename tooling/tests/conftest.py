@@ -1,6 +1,7 @@
 """What all tests share: the `needs` marker, and seeded property-based tests."""
 
 import shutil
+import sys
 
 import fake_cuda
 import pytest
@@ -32,6 +33,8 @@ PRESENT = {
     "bend": lambda: any(version_of(path).startswith("bend 2.") for path in installed_bends()),
     "axe": AXE.exists,
     "site": (AXE.parents[4] / "site/bendbook.json").exists,
+    "manual": (AXE.parents[4] / "docs/site/bendbook.json").exists,
+    "linux": lambda: sys.platform == "linux",
     "two-cores": lambda: this_machine().cores >= 2,
 }
 

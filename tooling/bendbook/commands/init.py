@@ -6,7 +6,7 @@ from click import echo
 
 from bendbook.commands.remedies import apply_remedies
 from bendbook.model.problems import BookError, Place
-from bendbook.model.settings import Options, Settings
+from bendbook.model.settings import CONFIG_NAMES, Options, Settings
 from bendbook.pipeline import planned, settle
 from bendbook.store.files import save
 
@@ -16,7 +16,7 @@ FILES = ("mkdocs.yml", "chapters/index.md", "code/sum.bend", "code/examples.toml
 
 def init(folder: Path) -> None:
     settings = Settings(folder.absolute(), Options())
-    for name in (*FILES, "mkdocs.yaml", settings.lock_path.name):
+    for name in (*FILES, *CONFIG_NAMES[:-1], settings.lock_path.name):
         if (folder / name).exists():
             advice = "to use bendbook in an existing book, add `bendbook` to its `plugins`"
             raise BookError(f"already exists, so nothing was written; {advice}", Place(str(folder / name)))

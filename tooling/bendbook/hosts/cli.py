@@ -1,6 +1,7 @@
 """The `bendbook` command. Exit status 0: all is well; 1: the book has problems; 2: a wrong command line."""
 
 import io
+import json
 import re
 import shlex
 import sys
@@ -21,6 +22,7 @@ from bendbook.commands.init import init
 from bendbook.commands.pack import Target, pack
 from bendbook.commands.record import NAME, names_a_part, record, record_cluster
 from bendbook.commands.render import render
+from bendbook.commands.schema import manifest_schema, options_schema
 from bendbook.commands.selection import chapter_named, select
 from bendbook.commands.verify import verify
 from bendbook.hosts.project import find_config, open_project
@@ -37,7 +39,7 @@ config_option = click.option(
     "--config-file",
     "config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The book's mkdocs.yml or book.toml. The default is the nearest one, here or above.",
+    help="The book's mkdocs.yml, properdocs.yml or book.toml. The default is the nearest one, here or above.",
 )
 fresh_option = click.option("--fresh", is_flag=True, help="Run everything again, whatever the cache holds.")
 names_argument = click.argument("names", nargs=-1, metavar="[CHAPTER|EXAMPLE]...")
@@ -216,6 +218,13 @@ def doctor_command(config: Path | None) -> None:
     file = config or find_config(Path.cwd())
     settings = open_project(file).settings if file else Settings(Path.cwd(), Options())
     finish(doctor(structs.replace(settings.options, bend=settings.command(settings.options.bend))))
+
+
+@main.command("schema")
+@click.argument("subject", type=click.Choice(["manifest", "options"]))
+def schema_command(subject: str) -> None:
+    """Print a JSON Schema of examples.toml or of the options, for an editor."""
+    click.echo(json.dumps(manifest_schema() if subject == "manifest" else options_schema(), indent=2))
 
 
 @main.command("init")

@@ -3,15 +3,13 @@
 from pathlib import Path
 
 from bendbook.model.problems import BookError, Place
-from bendbook.model.settings import Project
+from bendbook.model.settings import CONFIG_NAMES, Project
 
 
 def find_config(start: Path) -> Path | None:
     """The nearest. Of two in one folder, the one that speaks of bendbook."""
     for folder in (start, *start.parents):
-        files = [
-            file for name in ("mkdocs.yml", "mkdocs.yaml", "book.toml") if (file := folder / name).is_file()
-        ]
+        files = [file for name in CONFIG_NAMES if (file := folder / name).is_file()]
         if files:
             return next((file for file in files if b"bendbook" in file.read_bytes()), files[0])
     return None

@@ -37,7 +37,7 @@ Threads = Annotated[int, Meta(ge=1, le=9999)] | Literal["all"]
 
 
 class Table(Struct, frozen=True, omit_defaults=True):
-    """`docs/manifest.md` describes each key."""
+    """`docs/pages/reference/manifest.md` describes each key."""
 
     source: str
     extends: str | None = None

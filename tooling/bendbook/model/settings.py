@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from bendbook.model.lanes import Lane
 from bendbook.model.problems import Place
 
+CONFIG_NAMES = ("properdocs.yml", "properdocs.yaml", "mkdocs.yml", "mkdocs.yaml", "book.toml")
 CACHE_DIR = ".cache/bendbook"
 NEEDED_EXTENSIONS = ("pymdownx.highlight", "pymdownx.superfences")
 SNIPPETS = "pymdownx.snippets"
@@ -36,7 +37,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True):
 
 
 class Options(Struct, frozen=True):
-    """bendbook's part of `mkdocs.yml` or `book.toml`; `docs/configuration.md` describes each key."""
+    """bendbook's part of the configuration; `docs/pages/reference/options.md` describes each key."""
 
     code_dir: str = "code"
     book_dir: str = "book"

@@ -1,4 +1,6 @@
-"""The stopping rule: which jobs of a sitting need another round. `docs/timing.md` gives its reasons."""
+"""The stopping rule: which jobs of a sitting need another round. `docs/pages/reasons/timing.md` gives its
+reasons.
+"""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,4 +1,4 @@
-"""All that a toolchain from another package needs. `docs/languages.md` has an example."""
+"""All that a toolchain from another package needs. `docs/pages/reference/languages.md` has an example."""
 
 from bendbook.model.book import Syntax
 from bendbook.model.jobs import Job, Program, Run, Tool

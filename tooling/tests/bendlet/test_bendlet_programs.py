@@ -31,6 +31,7 @@ def test_is_clean_under_the_address_and_leak_sanitizers(source, tmp_path):
     assert run(binary, *rts("--threads", 3), *SMALL_STACKS) == Outcome(0, expectation(source), "")
 
 
+@pytest.mark.needs("linux")  # Apple's clang has no LeakSanitizer
 def test_the_leak_sanitizer_would_notice_a_missing_drop(tmp_path):
     c_file = emit(PROGRAMS / "closures.bend", tmp_path)
     text = c_file.read_text()

@@ -1,4 +1,4 @@
-"""Building and running Bend with upstream's compiler. `docs/lanes.md` lists the traps."""
+"""Building and running Bend with upstream's compiler. `docs/pages/reference/lanes.md` lists the traps."""
 
 import os
 import re

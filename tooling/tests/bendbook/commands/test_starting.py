@@ -70,3 +70,14 @@ def test_init_overwrites_nothing(book):
     before = book.read("mkdocs.yml")
     book.run("init").fails("mkdocs.yml: already exists")
     assert book.read("mkdocs.yml") == before and not (book.root / "code/sum.bend").exists()
+
+
+def test_make_under_too_old_a_python_says_so_and_leaves_nothing(tmp_path):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(REPOSITORY / name, tmp_path)
+    fake = tmp_path / "fake-old-python"
+    fake.write_text('#!/bin/sh\n[ "$1" = -V ] && echo Python 3.9.6 || exit 1\n')
+    fake.chmod(0o755)
+    done = subprocess.run(["make", "book", f"PYTHON={fake}"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and "needs Python 3.11 or later" in done.stdout and "3.9.6" in done.stdout
+    assert not (tmp_path / ".venv").exists()

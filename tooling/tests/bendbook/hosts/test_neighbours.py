@@ -136,3 +136,15 @@ def test_an_extension_that_needs_mkdocs_own_processors_still_works(book):
     book.chapter('[Home](index.md)\n\n!!! note\n    {{ quote("a.c") }}')
     page = book.published()
     assert page.one(".admonition .bb-quote") and page.one("[data-preview]")
+
+
+def test_properdocs_builds_a_book_and_fails_a_wrong_one(book):
+    book.write("code/a.c", c_printing(7))
+    book.chapter('It prints {{ checksum("a.c") }}.')
+    (book.root / "mkdocs.yml").rename(book.root / "properdocs.yml")
+    book.run("accept").ok()
+    book.spawn("properdocs", "build", "--strict").ok()
+    assert "It prints 7." in book.page().words
+    book.write("code/a.c", c_printing(8))
+    book.spawn("properdocs", "build").fails("expected 7, found 8")
+    book.run("init", book.root).fails("already exists")

@@ -40,6 +40,8 @@ jobs:
           tar -xzf "$archive"
           echo "$PWD/bend/bin" >> "$GITHUB_PATH"
       - run: make book
+      - run: make docs
+        if: matrix.bend == 'bendlet'
       - name: Test the adapter against the real compiler
         if: matrix.bend == 'upstream'
         env:

@@ -1,4 +1,4 @@
-"""bendbook's builds beside its peers', in one run. `docs/benchmarks.md` gives the method.
+"""bendbook's builds beside its peers', in one run. `docs/pages/reasons/benchmarks.md` gives the method.
 
 Usage: builds.py [CASE…]. It exits 1 if a target is missed.
 """

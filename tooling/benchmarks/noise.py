@@ -1,6 +1,6 @@
 """Real checks of two identical 50 ms programs, on a quiet machine and under bursts of load.
 
-Usage: noise.py [TRIES]. It exits 1 if a target is missed. `docs/timing.md` has the figures.
+Usage: noise.py [TRIES]. It exits 1 if a target is missed. `docs/pages/reasons/timing.md` has the figures.
 """
 
 import json

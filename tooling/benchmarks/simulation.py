@@ -1,6 +1,6 @@
 """The real scheduler and estimator on a simulated clock: how often are they wrong?
 
-Usage: simulation.py [TRIES]. `docs/timing.md` has the figures.
+Usage: simulation.py [TRIES]. `docs/pages/reasons/timing.md` has the figures.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""The sizes past which bendlet answers "unsupported". docs/bendlet.md lists them."""
+"""The sizes past which bendlet answers "unsupported". docs/pages/bendlet/index.md lists them."""
 
 SOURCE_BYTES = 2 * 1024 * 1024
 NESTING = 500  # terms inside terms, and matches inside matches

@@ -8,7 +8,7 @@ from pathlib import Path
 from bendlet.errors import ToolFailure
 
 # Bend rounds after every F32 operation, so a multiply and an add must not fuse. It has no errno to set.
-# Without the alignment, a small recursive function is a fifth slower wherever it happens to straddle a cache line.
+# Unaligned, a small recursive function is a fifth slower if it happens to straddle a cache line.
 FLAGS = ["-std=gnu11", "-O2", "-ffp-contract=off", "-fno-math-errno", "-falign-functions=64", "-pthread"]
 LIBRARIES = ["-lm", "-ldl"]
 

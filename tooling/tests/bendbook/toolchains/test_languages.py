@@ -222,7 +222,7 @@ def test_symbols_take_their_decorators_attributes_and_comments(source, wanted):
 
 @pytest.mark.needs("awk")
 def test_the_manuals_third_party_toolchain_works(book, tmp_path):
-    manual = (REPOSITORY / "docs/languages.md").read_text()
+    manual = (REPOSITORY / "docs/pages/reference/languages.md").read_text()
     (module,) = re.findall(r"^```python\n(from bendbook.*?)^```", manual, re.M | re.S)
     (tmp_path / "bendbook_awk.py").write_text(module)
     (info := tmp_path / "bendbook_awk-1.dist-info").mkdir()

@@ -1,0 +1,4 @@
+import Base
+
+def main() -> IO(Unit):
+  IO.print("0")

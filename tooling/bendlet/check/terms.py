@@ -204,10 +204,12 @@ class TermChecker:
                 raise context.rejection(function.span, NOT_DECREASING, function)
         checked, given, result = self.arguments(span, type_, arguments, live)
         if live and self.subject.templates and declared.template_count and not context.unsafe:
-            self.running_arguments(declared, type_, arguments)
+            self.running_arguments(function.span, declared, type_, arguments)
         return typed.Call(span, name, checked, given, function.bang), result
 
-    def running_arguments(self, template: core.Definition, type_: Value, arguments: list[core.Term]) -> None:
+    def running_arguments(
+        self, span: Span, template: core.Definition, type_: Value, arguments: list[core.Term]
+    ) -> None:
         """A template is checked before it has instances, so no instance shows that these `~` arguments run.
 
         They are checked here as live, or a law could be its own premise. One may run any number of times.
@@ -215,6 +217,8 @@ class TermChecker:
         context, own = self.context, self.subject.templates
         is_recursive = template.name == context.name
         running = [True] * len(own) if is_recursive else self.instances.running_parameters(template)
+        if any(running[len(arguments) :]):  # one that is given later would pass for an erased argument
+            raise context.rejection(span, "a template applied to all its ~ arguments", display(template.name))
         for place, (argument, runs) in enumerate(zip(arguments, running, strict=False)):
             arrow = self.evaluator.reduce(type_)
             assert isinstance(arrow, values.Arrow)

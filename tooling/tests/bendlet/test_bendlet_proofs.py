@@ -174,6 +174,10 @@ CHEATS = {
         f"def use(~e: {FALSE}) -> {FALSE}: e\ndef cheat(~n: Nat, -e: {FALSE}) -> {FALSE}: use(~e)",
         "- expected : -e",
     ),
+    "a-template-that-gets-its-argument-later": (
+        f"def use(~e: {FALSE}) -> {FALSE}: e\ndef cheat(~n: Nat) -> {FALSE}: later = use; later(cheat(~n))",
+        "a template applied to all its ~ arguments",
+    ),
     "a-function-copied-by-a-template": (
         "def two(~f: Nat -> Nat) -> Nat: f(f(0n))\ndef cheat(~n: Nat, g: Nat -> Nat) -> Nat: two(~g)",
         "consumed more than once",

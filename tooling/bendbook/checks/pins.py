@@ -44,7 +44,11 @@ def check_pins(verdict: Verdict, references: Sequence[Reference], here: Collecti
             check = replace(check, subject=replace(check.subject, entry=old), remedy=remedy)
         if match.pin and id(match.pin) in used and check.state is State.PASSED and not check.remedy:
             # A merge may keep this quote, and move or drop the other.
-            remedy = Remedy("either", f"{check.place}: it gets a pin of its own", match.now)
+            remedy = Remedy(
+                "either",
+                f"{check.place}: another quote shows the same lines, and the lock now keeps each apart",
+                match.now,
+            )
             check = replace(check, remedy=remedy)
         used.add(id(match.pin))
         yield check

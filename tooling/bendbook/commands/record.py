@@ -58,8 +58,10 @@ def record(
         verdict = work.measure(outdated | changed, rows, recording.write, fresh=False)
     recording.write(verdict)
     recording.report(verdict)
-    for result in _results_on(only_lanes, verdict):
-        if result.status is Status.UNAVAILABLE:
+    shown = {(term.job.case, term.job.lane) for comparison in plan.comparisons for term in comparison.terms}
+    for result in (result for result in verdict.results.all if result.origin.name is None):
+        is_wanted = result.lane in only_lanes or (result.case, result.lane) in shown
+        if is_wanted and result.status is Status.UNAVAILABLE:
             echo(f"{result.case} on {result.lane}: unavailable: {result.reason}")
     faults = [*_faults(verdict), *(_left_stale(verdict, rows) if name == settings.options.machine else ())]
     return problems_of(filter(selection.covers, faults))

@@ -112,9 +112,10 @@ class Recording:
                 else f"Nothing ran, so {shown} is not written."
             )
             return
-        advice = (
-            "" if self._name == settings.options.machine else f'; show them with `machine="{self._name}"`'
-        )
+        usual = settings.options.machine
+        advice = "" if self._name == usual else f'; show them with `machine="{self._name}"`'
+        if usual and advice:
+            advice += f", since the option `machine` names `{usual}`"
         echo(f"{count(len(self._written), 'result')} of {verdict.machine} recorded in {shown}{advice}")
         if busy := sum(
             figure.busy for result in self._written.values() if (figure := figure_of(result.times))

@@ -43,6 +43,10 @@ class Speedup(Quantity, frozen=True):
     metric: str | None = None
     at: At = None
 
+    @property
+    def advice_on_lanes(self) -> str:
+        return "" if self.against else '. To compare two examples, name the baseline with `against="…"`'
+
     def formula(self) -> Operation:
         return Operation("speedup", self._baseline, self._subject)
 

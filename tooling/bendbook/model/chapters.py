@@ -43,6 +43,11 @@ class Call(Struct, frozen=True):
     positional: ClassVar[tuple[str, ...]] = ()
     is_inline: ClassVar[bool] = False
 
+    @property
+    def advice_on_lanes(self) -> str:
+        """Added to the message about a lane that its example does not have."""
+        return ""
+
     def needs(self) -> Sequence[Need]:
         """Those that are timed run in the same rounds, and the first is their baseline."""
         return ()

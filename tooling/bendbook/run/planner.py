@@ -75,8 +75,9 @@ def _selections(directive: Call, book: Book) -> Iterator[_Selection]:
                     f"`{example.name}` is only compiled, never run, so it has no lanes and no times"
                 )
             if named and not usable:
+                known = suggest("", map(str, example.lanes))
                 raise BookError(
-                    f"`{example.name}` has no lane `{named[0]}`{suggest('', map(str, example.lanes))}"
+                    f"`{example.name}` has no lane `{named[0]}`{known}{directive.advice_on_lanes}"
                 )
             if need.timed and not _can_be_timed(example):
                 raise BookError(

@@ -104,6 +104,8 @@ def _directive(chapter: OpenChapter, braces: Braces, placement: Placement) -> Sp
     text, place, foreign = chapter.text, chapter.place(braces.start), chapter.settings.host.foreign
     if foreign is not None and not calls_a_directive(braces.expression, text, foreign):
         return None
+    if not braces.opened:
+        raise BookError("this directive is not opened; start it with `{{`, or put it in backticks to show it")
     if not braces.closed:
         raise BookError("this `{{` is never closed; end it with `}}`, or write `\\{{` to show it")
     found = evaluate(braces.expression)

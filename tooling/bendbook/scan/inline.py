@@ -67,7 +67,6 @@ def _file_name(define: Define, pasted: Pasted, toolchains: Toolchains) -> str:
     if not pasted.language:
         raise BookError("the fence of an example must name its language, as in ```bend")
     if (suffix := toolchains.suffix_of(pasted.language)) is None:
-        raise BookError(
-            f"no toolchain knows the language `{pasted.language}`; add one under the option `toolchains`"
-        )
+        advice = "for commands and their output write `console`, or add one under the option `toolchains`"
+        raise BookError(f"no toolchain knows the language `{pasted.language}`; {advice}")
     return name.removesuffix(suffix) + suffix

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from bendbook.model.problems import Place
-from bendbook.scan.foreign import is_meant_to_tie
+from bendbook.scan.foreign import calls_a_directive, is_meant_to_tie
 
 _OPENING = re.compile(r"([> \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _IN_EXPRESSION = re.compile(r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\n[ \t]*\n""")
 _LANDMARK = re.compile(
     r"""\\.|(?P<braces>\{\{)|^[> \t]*-+(?P<scissors>8<)-+(?=[ \t]*$|[ \t]+["'])"""
+    r"|(?P<half>(?<!\{)\{(?: \{)?)(?=(?P<call> *\w+\([^`\n]*?\)) *\} ?\})"
     r"|(?P<comment><[ !]*[-\u2010-\u2015\u2212]+|<!)",
     re.M,
 )
@@ -62,6 +63,7 @@ class Braces(Landmark, frozen=True):
 
     closed: bool
     expression: str
+    opened: bool = True  # False for a call whose opening braces are mistyped
 
 
 class Scissors(Landmark, frozen=True):
@@ -84,6 +86,8 @@ def landmarks(text: str, start: int) -> Iterator[Landmark]:
         elif mark["comment"] and (tie := _tie_at(text, mark.start(), start)):
             start = tie.end
             yield tie
+        elif mark["half"] and calls_a_directive(mark["call"], text, None):
+            yield Braces(*mark.span(), range(*mark.span()), False, mark["call"], opened=False)
         elif mark["braces"]:
             end = _end_of_braces(text, mark.end())
             expression = text[start : end - 2] if end else text[start:].partition("\n")[0]
@@ -99,7 +103,8 @@ def _tie_at(text: str, start: int, end: int) -> Tie | None:
     if not is_meant_to_tie(comment) and not _NAMELESS_TIE.match(text, start):
         return None
     if not (opening := _TIE.match(text, start)):
-        fault = 'this comment nearly ties a fence; write it as `<!-- bendbook: output("name") -->`'
+        call = next(iter(re.findall("example|quote", comment.partition("(")[0])), "output")
+        fault = f'this comment nearly ties a fence; write it as `<!-- bendbook: {call}("name") -->`'
     elif not closing or closing[0] != "-->":
         fault = "this comment is never closed; end it with `-->`"
     else:

@@ -23,16 +23,23 @@ PAPER = """
 It takes {{ metric("wide", "stage1", at=1) }},
 and the paper says {{ time("theirs", "cpu", machine="paper") }}.
 """
-DARK = {"name": "material", "font": False, "palette": {"scheme": "slate"}}
 
 
-def built(book, host, theme=None):
+SET_SCHEME = """([material, mdbook, mkdocs]) => {
+  document.body.dataset.mdColorScheme = material;
+  document.documentElement.className = mdbook;
+  document.documentElement.dataset.bsTheme = mkdocs;
+}"""
+
+
+def built(book, host):
     """The folder of its site."""
     if host == "mdbook":
         book.become_an_mdbook('book_dir = "data"')
     else:
         book.configure(
-            {"theme": theme or {"name": host, "font": False, "highlightjs": False}}, book_dir="data"
+            {"theme": {"name": host, "font": False, "highlightjs": False, "palette": {"scheme": "slate"}}},
+            book_dir="data",
         )
     book.run("accept").ok()
     (mdbook(book) if host == "mdbook" else book.build()).ok()
@@ -42,7 +49,7 @@ def built(book, host, theme=None):
 HOSTS = ["material", pytest.param("mdbook", marks=pytest.mark.needs("mdbook"))]
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [*HOSTS, "mkdocs"])
 def test_paper_has_every_value_and_source_dark_on_white(book, publish, tab, host):
     printing = "".join(f'printf(" {name}=0.00001234s");' for name in METRICS)
     book.write("code/wide.c", LONG + c_program(f'printf("4.18938e+06"); {printing}'))
@@ -57,7 +64,7 @@ def test_paper_has_every_value_and_source_dark_on_white(book, publish, tab, host
         'lane = "cpu", seconds = 2.5 }]',
     )
     book.chapter(PAPER)
-    root = publish(built(book, host, DARK))
+    root = publish(built(book, host))
     tab.goto(root)
     cells = tab.locator(".bb-table tbody td").all_inner_texts()
     wanted = [
@@ -68,12 +75,8 @@ def test_paper_has_every_value_and_source_dark_on_white(book, publish, tab, host
         "Measuredon",
     ]
     assert wanted.count("4.18938e+06") == 2 and len(cells) > 20
-    # Material keeps its scheme on the body, and mdBook on the root.
-    for scheme, theme in (("default", "light"), ("slate", "navy")):
-        tab.evaluate(
-            f"document.body.dataset.mdColorScheme = '{scheme}'; "
-            f"document.documentElement.className = '{theme}'"
-        )
+    for scheme in (("default", "light", "light"), ("slate", "navy", "dark")):  # as each host names it
+        tab.evaluate(SET_SCHEME, scheme)
         for paper, width in (("A4", 595), ("Letter", 612)):
             pages, ends = PdfReader(io.BytesIO(tab.pdf(format=paper))).pages, []
 
@@ -86,13 +89,11 @@ def test_paper_has_every_value_and_source_dark_on_white(book, publish, tab, host
                 for word in set(wanted)
                 if text.count(word.replace("µ", "μ")) + text.count(word) < wanted.count(word)
             ]
-            assert max(ends) < width
+            assert max(ends) < width and "Coldrun" not in text
         tab.emulate_media(media="print")
         for part in (".bb-quote code", ".bb-chart svg", ".bb-table"):
-            darkest, lightest = (
-                Image.open(io.BytesIO(tab.locator(part).screenshot())).convert("L").getextrema()
-            )
-            assert darkest < 90 and lightest > 240, (scheme, part)
+            shades = sorted(Image.open(io.BytesIO(tab.locator(part).screenshot())).convert("L").tobytes())
+            assert shades[0] < 90 and shades[len(shades) // 3] > 240, (scheme, part)
         tab.emulate_media(media="null")
 
 

@@ -115,3 +115,10 @@ def test_a_use_knows_where_its_line_numbers_are_written(book, text):
     chapter, _ = read(book, text)
     (numbers,) = chapter.uses[0].numbers
     assert (numbers.argument, chapter.text[numbers.start : numbers.end]) == ("lines", '"3-4"')
+
+
+@pytest.mark.parametrize("text", ['{ checksum("a.c") }}', '{ { checksum("a.c") } }', '{checksum("a.c")}}'])
+def test_a_directive_with_a_mistyped_opening_is_refused_in_prose_alone(book, text):
+    _, (problem,) = read(book, f"It prints {text}.")
+    assert problem.place.line == 3 and "is not opened" in problem.message
+    assert not read(book, f'`{text}`, \\{{{{ checksum("a.c") }}}} and {{ sqrt(2) }}}}')[1]

@@ -5,7 +5,7 @@
 
 #include "random.h"
 
-enum { SYSTEMS = 8 << 14, STEPS = 300 };
+enum { SYSTEMS = 8 << 13, STEPS = 300 };
 
 typedef struct { float x, y, z; } Vec;
 typedef struct { Vec at, speed; float mass; } Body;

@@ -1,7 +1,7 @@
 /* The search of queens/main.bend, at the size of the example `queens-short`. */
 #include <stdint.h>
 
-enum { N = 15, LIMIT = 20000, LEAVES = 1 << 16, ROW = (1 << N) - 1 };
+enum { N = 15, LIMIT = 10000, LEAVES = 1 << 16, ROW = (1 << N) - 1 };
 
 typedef struct { uint32_t solutions, nodes; } Count;
 

@@ -81,12 +81,12 @@ opencl: | .venv/.book
 	touch $@
 
 # Move every pin to the newest version that pyproject.toml allows. Debian 12 has Python 3.11.2, which is too old for
-# the newest pymdown-extensions.
+# the newest pymdown-extensions and soupsieve.
 pins:
 	$(PYTHON) -m venv --clear .cache/pins
 	.cache/pins/bin/pip install -q -e '.[dev]'
 	.cache/pins/bin/pip freeze --exclude-editable \
-	  | sed '/^pymdown-extensions==/s/$$/; python_full_version >= "3.11.5"/' > constraints.txt
+	  | sed -E '/^(pymdown-extensions|soupsieve)==/s/$$/; python_full_version >= "3.11.5"/' > constraints.txt
 
 clean:
 	rm -rf site .cache docs/site docs/.cache

@@ -59,7 +59,7 @@ def _confusable(
 ) -> dict[Match, list[Pin]]:
     """Quotes whose numbers could mean either of two pins, after a merge or a rename."""
     alike: dict[tuple[str, ...], list[Match]] = defaultdict(list)
-    for match in (match for match in matches if match.pin):
+    for match in (match for match in matches if id(match.pin) in stored):
         reference = match.reference
         alike[reference.use.place.file, reference.source, reference.argument, reference.spell()].append(match)
     found: dict[Match, list[Pin]] = {}

@@ -28,4 +28,5 @@ def drawing(cache_dir: Path, view: ChartView, *, standalone: bool = False) -> Ma
     colours = ' style="color: #1f2328; background: #fff"' if standalone else ""
     words = f"<title>{escape(view.title)}</title><desc>{escape(view.description)}</desc>"
     label = escape(f"{view.title}. {view.description}")
-    return Markup(f'{tag}{colours} role="img" aria-label="{label}">{words}{body}')
+    marks = f'<g aria-hidden="true">{body.removesuffix("</svg>")}</g>'
+    return Markup(f'{tag}{colours} role="img" aria-label="{label}">{words}{marks}</svg>')

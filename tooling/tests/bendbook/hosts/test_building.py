@@ -26,9 +26,8 @@ def test_a_table_shows_measured_times_with_checksum_compiler_and_machine(book):
     assert len(one["seconds"]) >= 3 and one["cold"] > 0
     first = rows(page.one("table"))[2]
     assert first[0] == "cpu:1 1 thread" and " ms" in first[1] and first[2:] == ["baseline", "1024"]
-    assert (
-        page.one(".bb-note").text == f"Measured on {one['machine']} with {one['toolchain']}. Numbers as CSV"
-    )
+    origin = page.select(".bb-note")[-1].text  # another may explain a ratio that is uncertain
+    assert origin == f"Measured on {one['machine']} with {one['toolchain']}. Numbers as CSV"
     assert f"It gives 1024 in {first[1].split(' ms')[0]} ms." in page.words
 
 

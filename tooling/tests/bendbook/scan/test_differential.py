@@ -4,6 +4,7 @@ import random
 import subprocess
 
 import markdown
+import pymdownx
 import pytest
 from book_kit import article
 
@@ -60,6 +61,8 @@ def test_snippets(book, dedent):
     options = {"base_path": [str(book.root)], "dedent_subsections": dedent}
     book.configure(includes=["snippets"], site={"markdown_extensions": [{"pymdownx.snippets": options}]})
     marks = ["# --8<-- [start:{}]", "# --8<-- [end:{}]", "x # -8<- [ start : {} ]", "# ;--8<-- [end:{}]"]
+    if pymdownx.__version_info__ < (14,):  # which obeyed an escaped mark outside a section
+        marks.pop()
     bodies = {}
     for seed in range(CASES):
         rng = random.Random(seed)

@@ -44,7 +44,7 @@ def recorded_rows(book):
 def test_recorded_results_appear_labelled_in_another_copy(recorded):
     stored = json.loads(recorded.read("book/measurements/box.json"))
     page = recorded.published()
-    assert page.one(".bb-note").text.startswith(f"Recorded as “box” on {stored['machine']['processor']}")
+    assert page.select(".bb-note")[-1].text.startswith(f"Recorded as “box” on {stored['machine']['processor']}")
     row = recorded_rows(recorded)["a"]
     assert (row["status"], row["checksum"], row["seconds"]) == (
         "recorded",
@@ -110,7 +110,7 @@ def test_cited_figures_are_shown_as_cited_with_their_own_digits(book):
     """)
     page = book.published()
     assert rows(page.one("table"))[3][:4] == ["gpu", "127 ms", "85 ms", "42 ms"]
-    assert page.one(".bb-note").words.startswith(
+    assert page.select(".bb-note")[-1].words.startswith(
         "Cited, not measured by this book: A. Paper <2020>. Run on Big Iron"
     )
     assert "Net, 42 ms cited; 40.2× cited." in page.words

@@ -19,6 +19,8 @@ from click.testing import CliRunner
 from bendbook.hosts import cli
 
 REPOSITORY = Path(__file__).parents[3]
+MATERIAL = {"name": "material", "font": False}
+BARE = {"name": None, "custom_dir": str(Path(__file__).with_name("bare_theme"))}  # builds in half the time
 
 POW2 = """\
 import Base
@@ -70,8 +72,8 @@ class Ran:
 
 
 class Book:
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, theme=BARE):
+        self.root, self.theme = root, theme
         self.counter = root.parent / f"{root.name}-runs"
         self.configure()
         self.write("chapters/index.md", "# Home\n")
@@ -81,7 +83,7 @@ class Book:
         config = {
             "site_name": "Test",
             "docs_dir": "chapters",
-            "theme": {"name": "material", "font": False},
+            "theme": self.theme,
             "plugins": [{"bendbook": {"bend": "bendlet", **options}}],
             **(site or {}),
         }

@@ -7,7 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("book_kit", "serving")
 
-from book_kit import Book  # noqa: E402
+from book_kit import BARE, MATERIAL, Book  # noqa: E402
 from serving import Server  # noqa: E402
 
 
@@ -20,8 +20,9 @@ def own_machine_lock(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def book(tmp_path):
-    return Book(tmp_path / "book")
+def book(tmp_path, request):
+    """A book that a browser will show has a real theme."""
+    return Book(tmp_path / "book", MATERIAL if "tab" in request.fixturenames else BARE)
 
 
 @pytest.fixture

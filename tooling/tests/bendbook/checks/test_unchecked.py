@@ -230,7 +230,7 @@ def test_the_last_good_site_outlasts_a_build_that_ends_while_mkdocs_writes(book,
     book.chapter("First.")
     book.published()
     before = {path: path.read_bytes() for path in (book.root / "site").rglob("*") if path.is_file()}
-    book.chapter("Second.")
+    book.chapter("Second." + " More than fits." * 200)
     book.configure(site={"hooks": ["hook.py"]})
     if ending == "a kill":
         book.write("hook.py", "import os\ndef on_post_page(*_, **__): os.kill(os.getpid(), 9)")

@@ -123,11 +123,12 @@ def test_no_page_has_a_serious_fault_or_spills_over(folder, scheme, publish, tab
     tab.set_viewport_size(DESKTOP)
     pages = sorted(built.rglob("index.html")) + sorted(built.glob("bendbook/**/*.html"))[::8]
     assert len(pages) > 12
+    options = {"resultTypes": ["violations"]} | ({"runOnly": ["cat.color"]} if scheme == "dark" else {})
     for page in pages:
         tab.goto(root + page.relative_to(built).as_posix())
         tab.evaluate("Promise.all(document.getAnimations().map(each => each.finished))")
         tab.evaluate(AXE.read_text())
-        found = tab.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        found = tab.evaluate("async (options) => (await axe.run(options)).violations", options)
         faults += [
             (page.parent.name, page.name, fault["id"], fault["nodes"][0]["html"][:120])
             for fault in found

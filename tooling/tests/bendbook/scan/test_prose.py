@@ -6,7 +6,7 @@ import textwrap
 
 import markdown
 import pytest
-from book_kit import article, c_printing
+from book_kit import MATERIAL, article, c_printing
 from bs4 import Comment
 
 from bendbook.hosts.project import open_project
@@ -142,7 +142,7 @@ def test_what_a_later_plugin_hides_or_adds_fails_and_the_last_good_site_stays(bo
 
 
 def test_a_blogs_index_shows_the_directives_of_its_excerpts(book):
-    book.configure(site={"plugins": ["blog", {"bendbook": {}}]})
+    book.configure(site={"theme": MATERIAL, "plugins": ["blog", {"bendbook": {}}]})
     post = '---\ndate: 2026-01-02\n---\n# Post\n\nIt gives {{ checksum("a.c") }}.\n\n{{ quote("a.c") }}\n'
     book.write("chapters/blog/posts/one.md", post)
     book.write("chapters/blog/index.md", "# Blog\n")

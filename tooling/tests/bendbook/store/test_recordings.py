@@ -44,7 +44,9 @@ def recorded_rows(book):
 def test_recorded_results_appear_labelled_in_another_copy(recorded):
     stored = json.loads(recorded.read("book/measurements/box.json"))
     page = recorded.published()
-    assert page.select(".bb-note")[-1].text.startswith(f"Recorded as “box” on {stored['machine']['processor']}")
+    assert page.select(".bb-note")[-1].text.startswith(
+        f"Recorded as “box” on {stored['machine']['processor']}"
+    )
     row = recorded_rows(recorded)["a"]
     assert (row["status"], row["checksum"], row["seconds"]) == (
         "recorded",

@@ -233,11 +233,13 @@ def test_device_is_the_time_in_kernels(book, queue):
 
         {{ chart("p", metric="device") }}
     """)
-    on_device, usual = map(rows, book.published().select("table"))
+    book.build("--strict").ok()
+    on_device, usual = map(rows, book.page().select("table"))
     assert on_device[0][1] == "Device time range" and on_device[2][1] == "—" and "Device" not in str(usual[0])
     assert on_device[-1] == ["gpu", "unavailable: the option `skip_lanes` turns gpu off"]
+    results = json.loads(book.read("site/bendbook.json"))["results"]
     for name in "pk":
-        row = book.results()[name, "gpu-on-cpu"]
+        (row,) = (row for row in results if (row["example"], row["lane"]) == (name, "gpu-on-cpu"))
         assert all(
             0 < kernel < wall for kernel, wall in zip(row["metrics"]["device"], row["seconds"], strict=True)
         )

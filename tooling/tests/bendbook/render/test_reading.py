@@ -123,7 +123,9 @@ def test_no_page_has_a_serious_fault_or_spills_over(folder, scheme, publish, tab
     tab.set_viewport_size(DESKTOP)
     pages = sorted(built.rglob("index.html")) + sorted(built.glob("bendbook/**/*.html"))[::8]
     assert len(pages) > 12
-    options = {"resultTypes": ["violations"]} | ({"runOnly": ["cat.color"]} if scheme == "dark" else {})
+    options = {"resultTypes": ["violations"]}
+    if scheme == "dark":  # nothing but the colours differs
+        options["runOnly"] = ["color-contrast", "link-in-text-block"]
     for page in pages:
         tab.goto(root + page.relative_to(built).as_posix())
         tab.evaluate("Promise.all(document.getAnimations().map(each => each.finished))")

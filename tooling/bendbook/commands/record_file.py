@@ -1,6 +1,8 @@
 """A recording, while `record` writes it."""
 
 import datetime
+import math
+from collections.abc import Iterable
 
 from click import echo
 from msgspec.structs import replace
@@ -56,6 +58,12 @@ def _stays(earlier: Result, later: Result, *, keeps: bool) -> bool:
     return keeps or bool(earlier.times.seconds)
 
 
+def _in_order(rows: Iterable[Result], verdict: Verdict) -> list[Result]:
+    """The book's order, and not that in which they were timed: a table's first row is its baseline."""
+    cases = {job.case: position for position, job in enumerate(verdict.plan.jobs)}
+    return sorted(rows, key=lambda row: (row.example, cases.get(row.case, math.inf), row.case, row.lane))
+
+
 class Recording:
     """One file, while a command writes it."""
 
@@ -91,12 +99,7 @@ class Recording:
                 else:
                     self._dropped.append(row)
             self._written |= {key: row for key, row in rows.items() if kept.setdefault(key, row) is row}
-            write_recording(
-                path,
-                settings.name_of(path),
-                verdict.machine,
-                sorted(kept.values(), key=lambda row: row.example),
-            )
+            write_recording(path, settings.name_of(path), verdict.machine, _in_order(kept.values(), verdict))
         self._overwrite = False
 
     def report(self, verdict: Verdict) -> None:

@@ -131,3 +131,15 @@ def test_wrong_names_and_rows_that_cannot_be_mended_here_are_said(desk):
     desk.configure(machine="desk", skip_lanes=["cpu"])
     desk.prepend("code/c.c", "\n")
     desk.run("record", "desk.json").fails("`c` on cpu stays stale: the option `skip_lanes`")
+
+
+def test_a_table_keeps_its_order_and_baseline_whichever_rows_were_recorded_first(book):
+    book.configure(machine="desk")
+    book.write("code/a.c", c_printing(1))
+    table = '[a]\nsource = "a.c"\nexpect = 1\nruns = 1\nargs = ["{n}"]\n'
+    book.chapter('{{ timings("a") }}')
+    for points in ("[2]", "[10, 2]"):
+        book.manifest(f"{table}sweep = {{ n = {points} }}")
+        book.run("record").ok()
+    first, second = rows(book.published().one("table"))[2:]
+    assert (first[0], second[0]) == ("n=10", "n=2") and "baseline" in first

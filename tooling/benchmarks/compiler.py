@@ -2,7 +2,7 @@
 
     python tooling/benchmarks/compiler.py [SECTION...]
 
-With no section named it runs them all, which takes about fifteen minutes on two cores.
+With no section named it runs them all, which takes about 25 minutes on two cores.
 """
 
 import itertools
